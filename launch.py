@@ -4,7 +4,8 @@
     python launch.py pytest
 
 Any Python from 3.6 on will do, with pip. It fetches the installer uv into .uv/, and uv puts
-Python 3.11 and the packages into .venv/. Nothing is installed into the Python that runs this.
+Python 3.11 and the packages into .venv/, at the versions in constraints.txt. Nothing is installed
+into the Python that runs this, and once all is in place no network is needed.
 """
 
 import os
@@ -15,21 +16,39 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-TOOLS = ROOT / ".uv"
+TOOLS, VENV = ROOT / ".uv", ROOT / ".venv"
+UV = "uv==0.14.0"
+RECIPE = ("pyproject.toml", "constraints.txt")  # a change to either calls for a new install
 
 
 def fetch_uv() -> str:
     folders = os.pathsep.join(str(TOOLS / name) for name in ("bin", "Scripts"))
-    if not shutil.which("uv", path=folders):
+    if not (TOOLS / (UV.replace("==", "-") + ".dist-info")).exists():
         pip = [sys.executable, "-m", "pip"]
         install = ["install", "--quiet", "--upgrade", "--target", str(TOOLS)]
         if sys.version_info < (3, 7):  # noqa: UP036 - its pip cannot read today's wheels
             subprocess.run([*pip, *install, "pip==21.3.1"], check=True)
             pip = [sys.executable, str(TOOLS / "pip")]
         # uv is a program, not a Python module, so the version of this Python does not matter.
-        wheel = ["--ignore-requires-python", "--only-binary", ":all:", "uv"]
+        wheel = ["--ignore-requires-python", "--only-binary", ":all:", UV]
         subprocess.run([*pip, *install, *wheel], check=True)
     return str(shutil.which("uv", path=folders))
+
+
+def set_up() -> None:
+    """Install this folder as it is, so that edits and new files take effect at once."""
+    stamp = VENV / "amodal-recipe"
+    recipe = b"".join([os.fsencode(ROOT), *((ROOT / name).read_bytes() for name in RECIPE)])
+    if stamp.exists() and stamp.read_bytes() == recipe:
+        return
+    uv = fetch_uv()
+    pins = ["--constraints", "constraints.txt", "--build-constraints", "constraints.txt"]
+    for command in (
+        ["venv", "--allow-existing", "--python", "3.11", VENV.name],
+        ["pip", "install", "--python", VENV.name, "--editable", ".", "--group", "dev", *pins],
+    ):
+        subprocess.run([uv, *command], cwd=str(ROOT), check=True)
+    stamp.write_bytes(recipe)
 
 
 def main() -> int:
@@ -37,15 +56,19 @@ def main() -> int:
         print(__doc__)
         return 2
     try:
-        uv = fetch_uv()
+        set_up()
     except subprocess.CalledProcessError:
-        print("pip could not fetch uv. Check the network connection and try again.")
+        print("amodal could not be installed (see above). Check the network, and try again.")
         return 1
-    environment = {name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"}
-    command = [uv, "run", "--project", str(ROOT), *sys.argv[1:]]
+    path = str(VENV / ("Scripts" if os.name == "nt" else "bin")) + os.pathsep + os.environ["PATH"]
+    program = shutil.which(sys.argv[1], path=path)
+    if not program:
+        print(f"There is no command {sys.argv[1]}. Write it like: python launch.py amodal demo")
+        return 2
     # Ctrl-C is for the command, which saves its work before it ends.
     signal.signal(signal.SIGINT, lambda *_: None)
-    return subprocess.run(command, env=environment).returncode
+    environment = dict(os.environ, PATH=path, VIRTUAL_ENV=str(VENV))
+    return subprocess.run([program, *sys.argv[2:]], env=environment).returncode
 
 
 if __name__ == "__main__":

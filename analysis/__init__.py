@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from analysis.study import Study, load
+    from amodal.analysis.completion.study import Study, load
 
 __all__ = ["Study", "load"]
 
@@ -12,6 +12,6 @@ def __getattr__(name: str) -> Any:
     """Imported on first use, so that the command line starts without the scientific stack."""
     if name not in __all__:
         raise AttributeError(f"module 'analysis' has no attribute '{name}'")
-    from analysis import study
+    from amodal.analysis.completion import study
 
     return getattr(study, name)

@@ -12,11 +12,11 @@ from typing import Any
 
 import pandas as pd
 
-from analysis import dictionary
-from analysis.cohort import Cohort, Member
-from analysis.page import counted, listed
-from common.files import write_atomically
-from common.tables import write_table
+from amodal.analysis import dictionary
+from amodal.analysis.cohort import Cohort, Member
+from amodal.analysis.report.page import counted, listed
+from amodal.common.files import write_atomically
+from amodal.common.tables import write_table
 
 BIDS_VERSION = "1.10.0"
 _PARTICIPANTS = {"original_id": {"Description": dictionary.SHARED["participant"][0]}}
@@ -58,7 +58,7 @@ def write(folder: Path, cohort: Cohort) -> None:
     _write_json(_PARTICIPANTS, folder / "participants.json")
 
     if cohort.task == "completion":
-        from analysis.predictions import stimuli_of
+        from amodal.analysis.completion.predictions import stimuli_of
 
         stimuli_of(cohort.sessions)  # one copy can stand for all only if they agree
         (folder / "sourcedata").mkdir()
@@ -94,7 +94,7 @@ def _sidecar(member: Member) -> dict[str, Any]:
     if info.task == "completion":
         columns, task = dictionary.COMPLETION, dictionary.COMPLETION_TASK
     else:
-        from analysis.motion import report as motion
+        from amodal.analysis.motion import report as motion
 
         columns, task = motion.COLUMNS, motion.TASK
     known = dictionary.SHARED | columns

@@ -12,13 +12,13 @@ from typing import Any, get_args
 
 import pandas as pd
 
-from analysis.exclusions import Exclusion, under
-from analysis.measures import HUMAN
-from common.console import progress
-from common.errors import InputError
-from experiment.info import Kind
-from experiment.participants import check_id, folded
-from experiment.record import Session, find_sessions
+from amodal.analysis.completion.measures import HUMAN
+from amodal.analysis.exclusions import Exclusion, under
+from amodal.common.console import progress
+from amodal.common.errors import InputError
+from amodal.experiment.info import Kind
+from amodal.experiment.participants import check_id, folded
+from amodal.experiment.record import Session, find_sessions
 
 KINDS = get_args(Kind)  # in order of preference
 Words = str | Iterable[str]

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from common.console import say
-from common.errors import InputError
+from amodal.common.console import say
+from amodal.common.errors import InputError
 
 DEMO_PARTICIPANTS = 12  # as in the thesis
 
@@ -53,10 +53,10 @@ def predict(
     study: Studies = "",
 ) -> None:
     """Run the models on a study's stimuli, and write one row for each stimulus and model."""
-    from analysis.cohort import one_session
-    from analysis.predictions import check_target, run_models, stimuli_of
-    from common.tables import write_table
-    from models.registry import THESIS, resolve
+    from amodal.analysis.cohort import one_session
+    from amodal.analysis.completion.predictions import check_target, run_models, stimuli_of
+    from amodal.common.tables import write_table
+    from amodal.models.registry import THESIS, resolve
 
     chosen = resolve(THESIS if models is None else models, settings or ())
     check_target(out)
@@ -86,11 +86,11 @@ def analyze(
     ] = False,
 ) -> None:
     """Compare people with the models, and write a report."""
-    from analysis import report
-    from analysis.cohort import gather
-    from analysis.output import replacing
-    from analysis.study import Study
-    from models.registry import THESIS, resolve
+    from amodal.analysis.cohort import gather
+    from amodal.analysis.completion.study import Study
+    from amodal.analysis.output import replacing
+    from amodal.analysis.report import writing as report
+    from amodal.models.registry import THESIS, resolve
 
     chosen = resolve(THESIS if models is None else models, settings or ())
     with replacing(out) as folder:
@@ -102,7 +102,7 @@ def analyze(
                 f"{data} holds the motion task. Leave out --models, --set and --thesis-tests."
             )
         else:
-            from analysis.motion import report as motion
+            from amodal.analysis.motion import report as motion
 
             sections = motion.sections(cohort)
         sections = report.write(folder, cohort, sections)
@@ -122,9 +122,9 @@ def export(
     rename: Rename = None,
 ) -> None:
     """Write the sessions as a BIDS behavioural data set, with a data dictionary."""
-    from analysis import bids
-    from analysis.cohort import gather
-    from analysis.output import replacing
+    from amodal.analysis import bids
+    from amodal.analysis.cohort import gather
+    from amodal.analysis.output import replacing
 
     with replacing(out, "export") as folder:
         cohort = gather(data, kinds=kinds, study=study, exclude=exclude or (), rename=rename or ())
@@ -138,9 +138,9 @@ def demo(
     out: Annotated[Path, Option(help="The folder for the data and the report.")] = Path("demo"),
 ) -> None:
     """Simulate the thesis's whole study, run the models and write the report. Needs no screen."""
-    from analysis.simulate import simulate
-    from conditions.loading import load_config
-    from experiment.commands import SHIPPED
+    from amodal.analysis.simulate import simulate
+    from amodal.conditions.loading import load_config
+    from amodal.experiment.commands import SHIPPED
 
     config = load_config(SHIPPED / "config.yaml")
     simulate(config, out / "data", DEMO_PARTICIPANTS)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from common.errors import InputError
-from experiment.record import Session
+from amodal.common.errors import InputError
+from amodal.experiment.record import Session
 
 _FORM = re.compile(r"([^/]+)(?:/(?:ses-)?(\d+)(?:/(\d+)(?:-(\d+))?)?)?")
 

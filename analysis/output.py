@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from common.errors import InputError
-from common.files import write_atomically
+from amodal.common.errors import InputError
+from amodal.common.files import write_atomically
 
 
 @contextmanager

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from common.console import progress, say
-from common.errors import InputError
-from experiment.commands import DEFAULT_CONFIG, ConfigFile, DataFolder, data_folder
+from amodal.common.console import progress, say
+from amodal.common.errors import InputError
+from amodal.experiment.commands import DEFAULT_CONFIG, ConfigFile, DataFolder, data_folder
 
 if TYPE_CHECKING:
-    from conditions.schema import StudyConfig
+    from amodal.conditions.schema import StudyConfig
 
 # Each is called with the config and a Recipe, and returns a Population.
 POPULATIONS = {
-    "completion": "analysis.observers:population",
-    "motion": "analysis.motion.observers:population",
+    "completion": "amodal.analysis.completion.observers:population",
+    "motion": "amodal.analysis.motion.observers:population",
 }
 
 
@@ -65,9 +65,9 @@ def simulate(
 
     `more` takes noise, bias and bias_sd.
     """
-    from experiment.folders import claim, require_same_stimuli, same_study, sessions_of
-    from experiment.participants import participant_folder
-    from experiment.session import run_session
+    from amodal.experiment.folders import claim, require_same_stimuli, same_study, sessions_of
+    from amodal.experiment.participants import participant_folder
+    from amodal.experiment.session import run_session
 
     require_same_stimuli(data, config, "simulated")
     population: Population = resolve_name(POPULATIONS[config.task])(
@@ -116,7 +116,7 @@ def command(
     The motion task's observers are linear, quadratic and mixed. There, noise is the SD of a
     velocity measurement in °/s, and biases are in degrees.
     """
-    from conditions.loading import load_config
+    from amodal.conditions.loading import load_config
 
     data = data_folder(config, data)
     study = load_config(config)

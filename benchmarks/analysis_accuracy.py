@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-import analysis
-from analysis import comparisons
-from analysis.simulate import simulate
-from conditions.loading import load_config
-from models import THESIS
+from amodal import analysis
+from amodal.analysis.completion import comparisons
+from amodal.analysis.simulate import simulate
+from amodal.conditions.loading import load_config
+from amodal.models import THESIS
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "tests"))

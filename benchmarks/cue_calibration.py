@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-import analysis
-from analysis import cues
-from analysis.simulate import simulate
-from conditions.loading import load_config
+from amodal import analysis
+from amodal.analysis.completion import cues
+from amodal.analysis.simulate import simulate
+from amodal.conditions.loading import load_config
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "tests"))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from analysis import inference
+from amodal.analysis.completion import inference
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from cohorts import World

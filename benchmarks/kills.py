@@ -13,7 +13,7 @@ sys.path.append(str(ROOT / "tests"))
 
 from killing import kill_and_resume  # noqa: E402
 
-from conditions.loading import load_config  # noqa: E402
+from amodal.conditions.loading import load_config  # noqa: E402
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:

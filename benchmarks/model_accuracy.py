@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from models import complete, formlet, shapelet
-from models.study import Case, predict
-from models.training import SHAPES, bundled
-from stimuli.gaps import hidden_count, random_gaps
-from stimuli.sets import BUNDLED
+from amodal.models import complete
+from amodal.models.pursuit import formlet, shapelet
+from amodal.models.study import Case, predict
+from amodal.models.training import SHAPES, bundled
+from amodal.stimuli.gaps import hidden_count, random_gaps
+from amodal.stimuli.sets import BUNDLED
 
 GAPS = (10, 25, 50)
 COUNTS = (0, 1, 2, 4, 8, 16, 32)

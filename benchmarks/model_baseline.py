@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from stimuli.gaps import hidden_count, random_gaps
-from stimuli.sets import BUNDLED, load_shapes
+from amodal.stimuli.gaps import hidden_count, random_gaps
+from amodal.stimuli.sets import BUNDLED, load_shapes
 
 GAPS = (10, 25, 50)
 PLAIN = Path(__file__).parents[2] / "shared" / "reference" / "plain_models.py"

@@ -8,8 +8,8 @@ from joblib import Parallel, delayed
 from model_baseline import arguments, draw, plain, timed
 from threadpoolctl import threadpool_limits
 
-from models import complete
-from stimuli.geometry import as_complex
+from amodal.models import complete
+from amodal.stimuli.geometry import as_complex
 
 COUNTS = {  # stimuli at each number of dots; the baseline's formlets take seconds each
     120: {"formlet": 30, "shapelet": 60, "elastica": 150},

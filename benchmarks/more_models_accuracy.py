@@ -9,13 +9,15 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from models import THESIS, complete, elastica, learned
-from models.interface import Case, Training
-from models.registry import MODELS
-from models.study import predict
-from models.training import SHAPES, bundled
-from stimuli.gaps import hidden_count, random_gaps
-from stimuli.sets import BUNDLED, DATA, load_shapes
+from amodal.models import THESIS, complete
+from amodal.models.interface import Case, Training
+from amodal.models.learning import learned
+from amodal.models.local import elastica
+from amodal.models.registry import MODELS
+from amodal.models.study import predict
+from amodal.models.training import SHAPES, bundled
+from amodal.stimuli.gaps import hidden_count, random_gaps
+from amodal.stimuli.sets import BUNDLED, DATA, load_shapes
 
 GAPS = (10, 25, 50)
 SLOW = ("shapelet", "formlet")  # these get one gap position on a third of the shapes

@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.motion.observers import observer, population
-from analysis.motion.results import Run, classify
-from analysis.simulate import Recipe, simulate
-from conditions.loading import load_config
-from conditions.seeds import seeded
-from experiment.motion.task import MotionTask
-from models.kalman import MEASUREMENT_RANGE, PROCESS_RANGE, STATES
+from amodal.analysis.motion.observers import observer, population
+from amodal.analysis.motion.results import Run, classify
+from amodal.analysis.simulate import Recipe, simulate
+from amodal.conditions.loading import load_config
+from amodal.conditions.seeds import seeded
+from amodal.experiment.motion.task import MotionTask
+from amodal.models.motion.kalman import MEASUREMENT_RANGE, PROCESS_RANGE, STATES
 
 STUDIES = Path(__file__).parent.parent / "studies"
 

@@ -14,8 +14,8 @@ import yaml
 from model_baseline import GAPS, arguments, draw, plain, timed
 from threadpoolctl import threadpool_limits
 
-from stimuli.geometry import as_complex
-from stimuli.sets import BUNDLED
+from amodal.stimuli.geometry import as_complex
+from amodal.stimuli.sets import BUNDLED
 
 
 def amodal(folder, *args):

@@ -9,11 +9,11 @@ import numpy as np
 import shapely
 from scipy.stats import ks_2samp
 
-from stimuli import commands, load_shapes, sets
-from stimuli.importing.found import Options
-from stimuli.importing.reading import read_file
-from stimuli.spacing import even_dots
-from stimuli.statistics import angle_distance, compactness
+from amodal.stimuli import commands, load_shapes, sets
+from amodal.stimuli.importing.found import Options
+from amodal.stimuli.importing.reading import read_file
+from amodal.stimuli.spacing import even_dots
+from amodal.stimuli.statistics import angle_distance, compactness
 
 TESTS = Path(__file__).resolve().parent.parent / "tests"
 sys.path += [str(TESTS), str(TESTS / "stimuli")]

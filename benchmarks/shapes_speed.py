@@ -11,7 +11,7 @@ import psutil
 from joblib import cpu_count
 from PIL import Image, ImageDraw
 
-from stimuli import load_shapes, sets
+from amodal.stimuli import load_shapes, sets
 
 BUDGET_S = 120  # for 400 controls on two cores
 

@@ -15,17 +15,17 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from conditions.completion import CompletionConfig
-from experiment.folders import claim
-from experiment.live import Person
-from experiment.session import run_session
+from amodal.conditions.completion.config import CompletionConfig
+from amodal.experiment.folders import claim
+from amodal.experiment.live import Person
+from amodal.experiment.session import run_session
 
 FRAME_S = 1 / 60
 
 
 def frame_costs(screen, view, trial):
     """Time to draw, and to draw and flip, against a bare ElementArrayStim. Runs are interleaved."""
-    from experiment.window.toolkit import gl, visual
+    from amodal.experiment.window.toolkit import gl, visual
 
     xys = trial.stimulus.points * screen.px_per_deg
     bare = visual.ElementArrayStim(
@@ -56,8 +56,8 @@ def frame_costs(screen, view, trial):
 
 def long_session(screen, person, record):
     """The real loop and window. Each trial is answered at once, with Up and Enter."""
-    from experiment.window.timing import Timing
-    from experiment.window.toolkit import pyglet
+    from amodal.experiment.window.timing import Timing
+    from amodal.experiment.window.toolkit import pyglet
 
     begin, prepare, log = screen.begin, person.view.prepare, record.log
     logged_from_s, between_s, memory_mb = [], [], []
@@ -106,8 +106,8 @@ def main(trials=6000):
             from xdriver import virtual_screen
 
             os.environ["DISPLAY"] = stack.enter_context(virtual_screen((2560, 1440))).name
-        from experiment.window.screen import open_screen
-        from experiment.window.toolkit import screens
+        from amodal.experiment.window.screen import open_screen
+        from amodal.experiment.window.toolkit import screens
 
         display = {"resolution_px": (screens()[0].width, screens()[0].height)}
         config = CompletionConfig(conditions=conditions, procedure=procedure, display=display)

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from conditions.schema import Fault, Place
+from amodal.conditions.schema import Fault, Place
 
 _WORDING = {
     "missing": "is missing; add it",

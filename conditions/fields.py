@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from common.numbers import parse_number
+from amodal.common.numbers import parse_number
 
 
 class Section(BaseModel):

@@ -8,14 +8,14 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from common.errors import InputError
-from conditions.faults import explain, value_at
-from conditions.schema import Fault, Place, StudyConfig
-from conditions.source import Source
+from amodal.common.errors import InputError
+from amodal.conditions.faults import explain, value_at
+from amodal.conditions.schema import Fault, Place, StudyConfig
+from amodal.conditions.source import Source
 
 CONFIGS = {
-    "completion": "conditions.completion:CompletionConfig",
-    "motion": "conditions.motion:MotionConfig",
+    "completion": "amodal.conditions.completion.config:CompletionConfig",
+    "motion": "amodal.conditions.motion.config:MotionConfig",
 }
 MAX_LISTED = 40
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from conditions.fields import Colour, Label, Number, Page, Pages, Resolution, Section, Whole
+from amodal.conditions.fields import Colour, Label, Number, Page, Pages, Resolution, Section, Whole
 
 Place = tuple[str | int, ...]  # keys and list positions from the top of a config
 Fault = tuple[Place, str]  # the text follows "key: value" in a message, and ends with the mend

@@ -10,10 +10,10 @@ from typing import Any
 
 import yaml
 
-from common.errors import InputError
-from common.files import read_bytes
-from common.tables import read_table
-from conditions.schema import Place
+from amodal.common.errors import InputError
+from amodal.common.files import read_bytes
+from amodal.common.tables import read_table
+from amodal.conditions.schema import Place
 
 LIMIT_MB = 1
 MAX_DEPTH = 12

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from common.console import say, show_table
-from common.errors import InputError
+from amodal.common.console import say, show_table
+from amodal.common.errors import InputError
 
 SHIPPED = Path(__file__).parent.parent  # holds config.yaml, in a checkout and when installed
 DEFAULT_CONFIG = Path("config.yaml")
@@ -38,9 +38,9 @@ def run(
     ] = False,
 ) -> None:
     """Run a session, or resume the participant's unfinished one."""
-    from conditions.loading import load_config
-    from experiment.folders import unfinished
-    from experiment.participants import check_id
+    from amodal.conditions.loading import load_config
+    from amodal.experiment.folders import unfinished
+    from amodal.experiment.participants import check_id
 
     data = data_folder(config, data)
     participant = None if participant is None else check_id(participant)
@@ -53,18 +53,18 @@ def run(
         say(f"{error}\nMend that before the next participant. This session has its stored config.")
         study = session.config
 
-    from experiment import live
+    from amodal.experiment import live
 
     live.run(study, participant, data, pilot, again)
 
 
 def calibrate(config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Check the display's size with a ruler, the keys and the frame timing."""
-    from conditions.loading import load_config
+    from amodal.conditions.loading import load_config
 
     study = load_config(config)
 
-    from experiment import live
+    from amodal.experiment import live
 
     live.calibrate(study)
 
@@ -77,9 +77,9 @@ def check(
     ] = None,
 ) -> None:
     """Check a config and print its plan."""
-    from conditions.loading import load_config
-    from experiment.folders import require_same_stimuli
-    from experiment.preview import describe, save_pictures
+    from amodal.conditions.loading import load_config
+    from amodal.experiment.folders import require_same_stimuli
+    from amodal.experiment.preview import describe, save_pictures
 
     study = load_config(config)
     table, lines = describe(study)
@@ -97,7 +97,7 @@ def status(
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="The same as DATA.")] = None,
 ) -> None:
     """List the sessions in a data folder and how far each got."""
-    from experiment.status import survey
+    from amodal.experiment.status import survey
 
     table, problems = survey(data or folder)
     if len(table):

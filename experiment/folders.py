@@ -10,17 +10,17 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from common.console import say
-from common.errors import InputError
-from common.files import sync_folder, write_atomically
-from common.tables import csv_bytes
-from conditions.schema import StudyConfig
-from conditions.seeds import seeded
-from experiment import log
-from experiment.info import Info, Kind, now, software
-from experiment.participants import check_id, folded, participant_folder
-from experiment.record import Record, Session
-from experiment.tasks import task_class
+from amodal.common.console import say
+from amodal.common.errors import InputError
+from amodal.common.files import sync_folder, write_atomically
+from amodal.common.tables import csv_bytes
+from amodal.conditions.schema import StudyConfig
+from amodal.conditions.seeds import seeded
+from amodal.experiment import log
+from amodal.experiment.info import Info, Kind, now, software
+from amodal.experiment.participants import check_id, folded, participant_folder
+from amodal.experiment.record import Record, Session
+from amodal.experiment.tasks import task_class
 
 
 class Finished(InputError):

@@ -9,8 +9,8 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
-from common.errors import InputError
-from common.files import read_bytes, write_atomically
+from amodal.common.errors import InputError
+from amodal.common.files import read_bytes, write_atomically
 
 FORMAT = 1
 Kind = Literal["real", "pilot", "simulated"]

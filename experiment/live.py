@@ -6,19 +6,19 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from common.console import say
-from common.errors import InputError
-from conditions.schema import StudyConfig
-from experiment.folders import Finished, claim
-from experiment.info import Kind, now
-from experiment.participants import check_id, participant_folder
-from experiment.record import Record
-from experiment.session import Interrupted, run_session
+from amodal.common.console import say
+from amodal.common.errors import InputError
+from amodal.conditions.schema import StudyConfig
+from amodal.experiment.folders import Finished, claim
+from amodal.experiment.info import Kind, now
+from amodal.experiment.participants import check_id, participant_folder
+from amodal.experiment.record import Record
+from amodal.experiment.session import Interrupted, run_session
 
 # The window's modules are imported where they are used: importing them needs a screen and takes
 # seconds, and a refused ID or data folder should be reported without either.
 if TYPE_CHECKING:
-    from experiment.window.screen import Screen
+    from amodal.experiment.window.screen import Screen
 
 
 class Person:
@@ -53,8 +53,8 @@ def run(config: StudyConfig, participant: str | None, data: Path, pilot: bool, a
 
 
 def calibrate(config: StudyConfig) -> None:
-    from experiment.window import calibration
-    from experiment.window.screen import open_screen
+    from amodal.experiment.window import calibration
+    from amodal.experiment.window.screen import open_screen
 
     with _stopping("The check of the display is not complete."), open_screen(config) as screen:
         found = calibration.check_ruler(screen)
@@ -77,8 +77,8 @@ def calibrate(config: StudyConfig) -> None:
 
 def _sit(record: Record, confirm_resume: bool) -> None:
     """Open the window that the session's own config describes, check it, and run the trials."""
-    from experiment.window.screen import open_screen
-    from experiment.window.toolkit import psychopy_log
+    from amodal.experiment.window.screen import open_screen
+    from amodal.experiment.window.toolkit import psychopy_log
 
     pilot = record.info.kind == "pilot"
     with (
@@ -110,7 +110,7 @@ def _sit(record: Record, confirm_resume: bool) -> None:
 
 def _measure_width(screen: "Screen") -> dict[str, Any]:
     """Make the screen draw by its measured width, asking for a ruler if none is known."""
-    from experiment.window import calibration
+    from amodal.experiment.window import calibration
 
     found = calibration.stored(screen)
     if found is None:
@@ -126,7 +126,7 @@ def _measure_width(screen: "Screen") -> dict[str, Any]:
 
 
 def _ask_participant(config: StudyConfig, data: Path, pilot: bool) -> str:
-    from experiment.window.dialog import dialog
+    from amodal.experiment.window.dialog import dialog
 
     def read(typed: str) -> str:
         participant_folder(data, check_id(typed))
@@ -138,7 +138,7 @@ def _ask_participant(config: StudyConfig, data: Path, pilot: bool) -> str:
 
 
 def _ask_again(participant: str) -> None:
-    from experiment.window.dialog import dialog
+    from amodal.experiment.window.dialog import dialog
 
     def read(typed: str) -> None:
         if typed.casefold() != "again":

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from common.errors import InputError
-from common.files import read_bytes
-from common.numbers import parse_number
-from common.tables import LIMIT_MB, Table, csv_bytes, read_table
-from conditions.schema import DECIMALS
-from experiment.info import Info
-from experiment.tasks import Row, Task, Trial
+from amodal.common.errors import InputError
+from amodal.common.files import read_bytes
+from amodal.common.numbers import parse_number
+from amodal.common.tables import LIMIT_MB, Table, csv_bytes, read_table
+from amodal.conditions.schema import DECIMALS
+from amodal.experiment.info import Info
+from amodal.experiment.tasks import Row, Task, Trial
 
 TOLERANCE = 1.5e-4  # between a logged number and the plan's: far below a pixel
 _AS_WRITTEN = "Use the file as the session wrote it."

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-from common.errors import InputError
+from amodal.common.errors import InputError
 
 _ALLOWED = re.compile(r"[^\W_]([\w.-]{0,62}\w)?")
 

@@ -5,10 +5,10 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from conditions.schema import StudyConfig
-from experiment.folders import claim
-from experiment.log import make_row
-from experiment.tasks import task_class
+from amodal.conditions.schema import StudyConfig
+from amodal.experiment.folders import claim
+from amodal.experiment.log import make_row
+from amodal.experiment.tasks import task_class
 
 PICTURES = 12
 

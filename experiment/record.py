@@ -8,14 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from common.errors import InputError
-from common.files import write_atomically
-from common.tables import csv_bytes
-from conditions.loading import stored_config
-from conditions.schema import StudyConfig
-from experiment import log
-from experiment.info import Info, Interruption, damaged, now, software
-from experiment.tasks import Row, Task, Trial, task_class
+from amodal.common.errors import InputError
+from amodal.common.files import write_atomically
+from amodal.common.tables import csv_bytes
+from amodal.conditions.loading import stored_config
+from amodal.conditions.schema import StudyConfig
+from amodal.experiment import log
+from amodal.experiment.info import Info, Interruption, damaged, now, software
+from amodal.experiment.tasks import Row, Task, Trial, task_class
 
 
 class Session:

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Protocol
 
-from common.console import say
+from amodal.common.console import say
 
 if TYPE_CHECKING:
-    from experiment.record import Record
+    from amodal.experiment.record import Record
 
 
 class Interrupted(Exception):

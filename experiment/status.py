@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from common.errors import InputError
-from experiment.folders import lock_file
-from experiment.record import Session, find_sessions
+from amodal.common.errors import InputError
+from amodal.experiment.folders import lock_file
+from amodal.experiment.record import Session, find_sessions
 
 
 def survey(data: Path) -> tuple[pd.DataFrame, list[str]]:

@@ -12,8 +12,8 @@ import pandas as pd
 Row = dict[str, Any]
 
 TASKS = {
-    "completion": "experiment.completion.task:CompletionTask",
-    "motion": "experiment.motion.task:MotionTask",
+    "completion": "amodal.experiment.completion.task:CompletionTask",
+    "motion": "amodal.experiment.motion.task:MotionTask",
 }
 
 

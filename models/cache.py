@@ -18,15 +18,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-import stimuli
-from common.files import cache_dir
+from amodal import stimuli
+from amodal.common.files import cache_dir
 
 Value = TypeVar("Value")
 
-_LIBRARIES = ("numba", "numpy", "scikit-learn", "scipy", "shapely")
+_LIBRARIES = ("numba", "numpy", "scipy", "shapely")
 _STIMULI = Path(stimuli.__file__).parent
 _FILES = [
-    *sorted(Path(__file__).parent.glob("*.py")),
+    *sorted(Path(__file__).parent.rglob("*.py")),
     *sorted(_STIMULI.glob("*.py")),
     *sorted(_STIMULI.glob("data/*.csv*")),
 ]

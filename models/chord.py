@@ -7,7 +7,7 @@ and an offset is −y. The unit is the spacing of the visible dots.
 import numpy as np
 from numpy.typing import NDArray
 
-from models.frame import Complex
+from amodal.models.frame import Complex
 
 Real = NDArray[np.floating]
 

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from models.interface import ModelFailure
-from stimuli.geometry import Points, as_complex, as_points
+from amodal.models.interface import ModelFailure
+from amodal.stimuli.geometry import Points, as_complex, as_points
 
 Complex = NDArray[np.complex128]
 

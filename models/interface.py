@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from stimuli.gaps import Stimulus
-from stimuli.geometry import Points, ProbeLine
+from amodal.stimuli.gaps import Stimulus
+from amodal.stimuli.geometry import Points, ProbeLine
 
 Details = Mapping[str, float | int | str | bool]
 

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from common.errors import InputError
-from models.interface import Guess, ModelFailure
-from stimuli.geometry import Points, ProbeLine, checked_points
+from amodal.common.errors import InputError
+from amodal.models.interface import Guess, ModelFailure
+from amodal.stimuli.geometry import Points, ProbeLine, checked_points
 
 _FORM = "def complete(visible, n_hidden)"
 

@@ -11,11 +11,11 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from common.errors import InputError
-from models import plugin
-from models.interface import Completion
-from stimuli.gaps import MIN_VISIBLE
-from stimuli.geometry import Points, ProbeLine, checked_points
+from amodal.common.errors import InputError
+from amodal.models import plugin
+from amodal.models.interface import Completion
+from amodal.stimuli.gaps import MIN_VISIBLE
+from amodal.stimuli.geometry import Points, ProbeLine, checked_points
 
 MAX_DOTS = 5000
 
@@ -43,7 +43,7 @@ class Model:
 
     @cached_property
     def code(self) -> Any:
-        return import_module(self.source) if self.built_in else self.source
+        return import_module(f"amodal.models.{self.source}") if self.built_in else self.source
 
     def checked(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         """The model's settings with these changes. None stands for a setting's default."""
@@ -72,17 +72,21 @@ THESIS = ("linear", "elastica", "shapelet", "formlet")
 MODELS = {
     model.name: model
     for model in (
-        Model("linear", "models.linear"),
+        Model("linear", "local.linear"),
         Model(
-            "elastica", "models.elastica", {"lam": (0.01, 1e6), "segments": (8, 4096)}, True, "lam"
+            "elastica",
+            "local.elastica",
+            {"lam": (0.01, 1e6), "segments": (8, 4096)},
+            True,
+            "lam",
         ),
-        Model("shapelet", "models.shapelet", _COUNT),
-        Model("formlet", "models.formlet", _COUNT),
-        Model("euler", "models.euler"),
-        Model("symmetry", "models.symmetry", _SYMMETRY, True, "lam"),
-        Model("exemplar", "models.exemplar", {"shapes": None}, True),
-        Model("learned", "models.learned", trained=True),
-        Model("learned-local", "models.learned_local", {"end_dots": (3, 100)}, True),
+        Model("shapelet", "pursuit.shapelet", _COUNT),
+        Model("formlet", "pursuit.formlet", _COUNT),
+        Model("euler", "local.euler"),
+        Model("symmetry", "symmetric.symmetry", _SYMMETRY, True, "lam"),
+        Model("exemplar", "learning.exemplar", {"shapes": None}, True),
+        Model("learned", "learning.learned", trained=True),
+        Model("learned-local", "learning.learned_local", {"end_dots": (3, 100)}, True),
     )
 }
 

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from common.console import progress
-from common.errors import InputError
-from models import cache
-from models.interface import Case, Completion, Trained, Training
-from models.registry import THESIS, Model, resolve
-from models.training import Shapes, class_shapes
-from stimuli.geometry import Points
+from amodal.common.console import progress
+from amodal.common.errors import InputError
+from amodal.models import cache
+from amodal.models.interface import Case, Completion, Trained, Training
+from amodal.models.registry import THESIS, Model, resolve
+from amodal.models.training import Shapes, class_shapes
+from amodal.stimuli.geometry import Points
 
 __all__ = ["Case", "Predictions", "predict"]
 

@@ -6,10 +6,10 @@ from itertools import islice
 
 import numpy as np
 
-from models.interface import Case, Training
-from stimuli.gaps import Stimulus, random_gaps
-from stimuli.geometry import Points, radii
-from stimuli.similarity import duplicate_groups
+from amodal.models.interface import Case, Training
+from amodal.stimuli.gaps import Stimulus, random_gaps
+from amodal.stimuli.geometry import Points, radii
+from amodal.stimuli.similarity import duplicate_groups
 
 SHAPES = 90  # a full training set
 FEWEST_SHAPES = 10  # a smaller one is filled up from the bundled sets
@@ -82,7 +82,7 @@ def _unlike(shapes: Shapes, others: Sequence[Points]) -> tuple[dict[str, Points]
 
 def bundled(source: str, dots: int) -> dict[str, Points]:
     """A bundled set in a fixed random order, with those that experiments prefer at the end."""
-    from stimuli.sets import load_shapes, preferred
+    from amodal.stimuli.sets import load_shapes, preferred
 
     shapes = load_shapes(source, dots)
     names: Iterable[str] = np.random.default_rng(0).permutation(sorted(shapes)).tolist()

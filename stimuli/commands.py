@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from common.console import say, show_table
-from common.errors import InputError
+from amodal.common.console import say, show_table
+from amodal.common.errors import InputError
 
 app = typer.Typer(
     help="Import your own shapes, make matched controls, and look at them.", no_args_is_help=True
@@ -36,9 +36,9 @@ def import_(
     overwrite: Overwrite = False,
 ) -> None:
     """Turn silhouettes, SVG drawings and coordinate files into one shape file."""
-    from stimuli.importing.collect import import_shapes
-    from stimuli.importing.found import Options
-    from stimuli.sets import write_shapes
+    from amodal.stimuli.importing.collect import import_shapes
+    from amodal.stimuli.importing.found import Options
+    from amodal.stimuli.sets import write_shapes
 
     _check_out(out, overwrite, ".csv", sources)
     result = import_shapes(sources, dots, Options(figure, y_down, credit, licence), skip=out)
@@ -76,8 +76,8 @@ def synthesize(
     """Make maximum-entropy controls that have a set's turning angles."""
     import numpy as np
 
-    from stimuli import synthesis
-    from stimuli.sets import Outline, load_shapes, write_shapes
+    from amodal.stimuli.sets import Outline, load_shapes, write_shapes
+    from amodal.stimuli.synthesis import sampler as synthesis
 
     _check_out(out, overwrite, ".csv", [Path(like)])
     targets = np.array(list(load_shapes(like, dots).values()))
@@ -110,9 +110,9 @@ def show(
     overwrite: Overwrite = False,
 ) -> None:
     """Draw a labelled contact sheet of a set's dots, and compare it with another set."""
-    from stimuli import sheets
-    from stimuli.comparison import Summary, table
-    from stimuli.sets import load_shapes
+    from amodal.stimuli import sheets
+    from amodal.stimuli.comparison import Summary, table
+    from amodal.stimuli.sets import load_shapes
 
     sources = [shapes] if other is None else [shapes, other]
     stem = "-".join([*(Path(source).stem for source in sources), "sheet"])

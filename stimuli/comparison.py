@@ -7,9 +7,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from stimuli.geometry import Points, turning_angles
-from stimuli.similarity import asymmetry, duplicate_groups
-from stimuli.statistics import angle_distance, compactness, crowded_dots, neighbour_correlation
+from amodal.stimuli.geometry import Points, turning_angles
+from amodal.stimuli.similarity import asymmetry, duplicate_groups
+from amodal.stimuli.statistics import (
+    angle_distance,
+    compactness,
+    crowded_dots,
+    neighbour_correlation,
+)
 
 
 @dataclass(frozen=True, eq=False)

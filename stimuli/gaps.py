@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stimuli.geometry import Points, ProbeLine, checked_points, shape_unit, signed_area
+from amodal.stimuli.geometry import Points, ProbeLine, checked_points, shape_unit, signed_area
 
 MIN_VISIBLE = 4  # two dots give a tangent at each end of the gap
 

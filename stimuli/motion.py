@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import erf
 
-from stimuli.geometry import Points, as_complex, as_points
+from amodal.stimuli.geometry import Points, as_complex, as_points
 
 RATE_TOLERANCE = 0.01  # a 59.94 Hz display serves as one of 60 Hz
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from common.errors import InputError
-from common.tables import Table, read_table, write_table
-from stimuli.geometry import Points
-from stimuli.spacing import checked_outline, even_dots
+from amodal.common.errors import InputError
+from amodal.common.tables import Table, read_table, write_table
+from amodal.stimuli.geometry import Points
+from amodal.stimuli.spacing import checked_outline, even_dots
 
 BUNDLED = ("natural", "synthetic")
 DATA = Path(__file__).with_name("data")
@@ -42,7 +42,9 @@ def load_shapes(source: str | Path, dots: int = 120) -> dict[str, Points]:
             ) from None
     shapes = np.array(even_dots(checked, dots))
     if source == "synthetic" and stored_dots("synthetic", dots) != dots:
-        from stimuli.bending import bent_like  # SciPy is slow to import, and seldom needed here
+        from amodal.stimuli.synthesis.bending import (
+            bent_like,  # SciPy is slow to import, and seldom needed here
+        )
 
         shapes = bent_like(shapes, np.array(list(load_shapes("natural", dots).values())))
     return {outline.name: points for outline, points in zip(outlines, shapes, strict=True)}

@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
-from common.console import progress
-from common.figures import figure_settings
-from common.files import write_atomically
-from stimuli.comparison import Summary
-from stimuli.geometry import radii, turning_angles
+from amodal.common.console import progress
+from amodal.common.figures import figure_settings
+from amodal.common.files import write_atomically
+from amodal.stimuli.comparison import Summary
+from amodal.stimuli.geometry import radii, turning_angles
 
 COLUMNS, ROWS = 8, 6
 _CELL_IN = 1.45

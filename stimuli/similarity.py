@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from stimuli.geometry import Points, as_complex
+from amodal.stimuli.geometry import Points, as_complex
 
 NEAR_DUPLICATE = 0.17
 _RINGS, _SUBRINGS, _SPOKES, _HARMONICS = 16, 3, 128, 16

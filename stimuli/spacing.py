@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from common.errors import InputError
-from stimuli.geometry import Points, as_complex, as_points, counter_clockwise
+from amodal.common.errors import InputError
+from amodal.stimuli.geometry import Points, as_complex, as_points, counter_clockwise
 
 DOTS = (8, 2000)
 """The fewest and most dots that a shape may have."""

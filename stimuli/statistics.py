@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from stimuli.geometry import Points, as_complex, turning_angles
+from amodal.stimuli.geometry import Points, as_complex, turning_angles
 
 
 def angle_distance(shapes: np.ndarray, others: np.ndarray, resolution_rad: float = 1e-12) -> float:

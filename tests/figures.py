@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from stimuli.geometry import as_complex, as_points, radii
+from amodal.stimuli.geometry import as_complex, as_points, radii
 
 _T = np.arange(720) * 2 * np.pi / 720
 # Both are tilted, so that a mirror image or a quarter turn would not pass for them.

@@ -8,9 +8,9 @@ from contextlib import redirect_stdout, suppress
 import numpy as np
 from sittings import Steady, sit
 
-from experiment.completion.task import CompletionTask
-from experiment.folders import Finished
-from experiment.record import Session
+from amodal.experiment.completion.task import CompletionTask
+from amodal.experiment.folders import Finished
+from amodal.experiment.record import Session
 
 
 class _Telling(Steady):
@@ -38,7 +38,9 @@ def kill_and_resume(root, config, kills, seed=0):
     """
     method = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
     context, rng = multiprocessing.get_context(method), np.random.default_rng(seed)
-    context.set_forkserver_preload(["experiment.folders", "experiment.completion.task"])
+    context.set_forkserver_preload(
+        ["amodal.experiment.folders", "amodal.experiment.completion.task"]
+    )
     CompletionTask.materials(config)
     began = time.perf_counter()
     unbroken = sit(root / "unbroken", config)

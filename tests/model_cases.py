@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from models.study import Case
-from stimuli.gaps import hidden_count, random_gaps
-from stimuli.sets import load_shapes
+from amodal.models.study import Case
+from amodal.stimuli.gaps import hidden_count, random_gaps
+from amodal.stimuli.sets import load_shapes
 
 
 @cache

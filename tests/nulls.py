@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis import inference, measures
+from amodal.analysis.completion import inference, measures
 
 CELL = ["system", *measures.CONDITION]
 

@@ -3,9 +3,9 @@
 import numpy as np
 import yaml
 
-from conditions.loading import load_config
-from experiment.folders import claim
-from experiment.session import Interrupted, run_session
+from amodal.conditions.loading import load_config
+from amodal.experiment.folders import claim
+from amodal.experiment.session import Interrupted, run_session
 
 SMALL = {
     "conditions": [

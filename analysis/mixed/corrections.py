@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from analysis.mixed.likelihood import Layout, Sums
+from amodal.analysis.mixed.likelihood import Layout, Sums
 
 # With fewer stimuli in a condition, it matters that conditions differ in variance.
 ENOUGH_STIMULI = 20

@@ -12,10 +12,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.mixed import corrections, reml
-from analysis.mixed.hypotheses import LEAST_STIMULI, ROUNDING, THEIRS_ALONE, Result
-from analysis.mixed.likelihood import Layout, Sums
-from analysis.mixed.values import Values
+from amodal.analysis.completion.hypotheses import LEAST_STIMULI, ROUNDING, THEIRS_ALONE, Result
+from amodal.analysis.mixed import corrections, reml
+from amodal.analysis.mixed.likelihood import Layout, Sums
+from amodal.analysis.mixed.values import Values
 
 # With fewer, participants who agree by chance would earn the stimuli's degrees of freedom.
 ENOUGH_PARTICIPANTS = 4

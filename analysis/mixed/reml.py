@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from analysis.mixed.likelihood import Layout, Sums, evaluate
+from amodal.analysis.mixed.likelihood import Layout, Sums, evaluate
 
 STEP = 2e-3  # of the central differences
 POINTS = 13  # that they need in three dimensions

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.measures import CONDITION, HUMAN
-from analysis.mixed.hypotheses import Design
+from amodal.analysis.completion.hypotheses import Design
+from amodal.analysis.completion.measures import CONDITION, HUMAN
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from analysis.motion.results import Results
+    from amodal.analysis.motion.results import Results
 
 
 def load(data: str | Path, study: str | list[str] | None = None, **choice: Any) -> "Results":
     """The motion sessions in a data folder. The keywords are the options of `amodal analyze`."""
-    from analysis.cohort import gather
-    from analysis.motion.results import Results
-    from common.errors import InputError
+    from amodal.analysis.cohort import gather
+    from amodal.analysis.motion.results import Results
+    from amodal.common.errors import InputError
 
     cohort = gather(data, study=study or "motion", **choice)
     if cohort.task != "motion":

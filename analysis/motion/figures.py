@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from analysis.motion.results import SET, Run
-from analysis.style import GREY, Look, legend, looks, panels, plain_log_ticks, styled
+from amodal.analysis.motion.results import SET, Run
+from amodal.analysis.report.style import GREY, Look, legend, looks, panels, plain_log_ticks, styled
 
 LOOKS = looks(["linear"]) | {"quadratic": Look("#D55E00", "^")}
 _PERSON = looks(["human"])["human"]

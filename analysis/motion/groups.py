@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, stats
 
-from analysis.motion.results import SET, Results
-from stimuli.motion import Sampling
+from amodal.analysis.motion.results import SET, Results
+from amodal.stimuli.motion import Sampling
 
 
 def mean_angles(results: Results) -> pd.DataFrame:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
-from analysis.dictionary import Columns
-from analysis.motion.psychometric import LAPSE, REPLICATES
-from analysis.motion.results import Results
-from analysis.page import Section, counted, listed
-from analysis.sections.sittings import display, either, participants
-from conditions.motion import MotionConfig
-from models.kalman import MEASUREMENT_RANGE, PROCESS_RANGE, STEP_S
+from amodal.analysis.dictionary import Columns
+from amodal.analysis.motion.results import Results
+from amodal.analysis.psychometric import LAPSE, REPLICATES
+from amodal.analysis.report.page import Section, counted, listed
+from amodal.analysis.report.sittings import display, either, participants
+from amodal.conditions.motion.config import MotionConfig
+from amodal.models.motion.kalman import MEASUREMENT_RANGE, PROCESS_RANGE, STEP_S
 
 TASK = (
     "In extrapolation, a target moves along a circular arc and vanishes behind a half-disk, and "

@@ -4,15 +4,15 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri
 
-from analysis.simulate import Population, Recipe, Simulated
-from common.errors import InputError
-from conditions.motion import MotionConfig
-from conditions.seeds import seeded
-from experiment.motion.judgements import JUDGEMENTS, Smoothness
-from experiment.motion.staircase import rule_of
-from experiment.motion.task import MotionTrial
-from experiment.tasks import Row
-from models.kalman import STATES, Extrapolator, bend_discriminability
+from amodal.analysis.simulate import Population, Recipe, Simulated
+from amodal.common.errors import InputError
+from amodal.conditions.motion.config import MotionConfig
+from amodal.conditions.seeds import seeded
+from amodal.experiment.motion.judgements import JUDGEMENTS, Smoothness
+from amodal.experiment.motion.task import MotionTrial
+from amodal.experiment.staircase import rule_of
+from amodal.experiment.tasks import Row
+from amodal.models.motion.kalman import STATES, Extrapolator, bend_discriminability
 
 # Each noise level is log-uniform between participants, as a share of the target's speed.
 MEASUREMENT_SPAN = (0.06, 0.3)

@@ -5,11 +5,21 @@ from typing import TypeVar
 
 import pandas as pd
 
-from analysis.cohort import Cohort
-from analysis.motion import figures, groups
-from analysis.motion.methods import COLUMNS, TASK, methods
-from analysis.motion.results import SET, Results, Run
-from analysis.page import Block, Plot, Section, Table, counted, interval, listed, number, p_value
+from amodal.analysis.cohort import Cohort
+from amodal.analysis.motion import figures, groups
+from amodal.analysis.motion.methods import COLUMNS, TASK, methods
+from amodal.analysis.motion.results import SET, Results, Run
+from amodal.analysis.report.page import (
+    Block,
+    Plot,
+    Section,
+    Table,
+    counted,
+    interval,
+    listed,
+    number,
+    p_value,
+)
 
 __all__ = ["COLUMNS", "TASK", "sections"]
 

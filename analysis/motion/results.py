@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.cohort import Cohort
-from analysis.motion import psychometric
-from analysis.motion.psychometric import Fit
-from common.console import progress
-from conditions.motion import Condition, MotionConfig
-from experiment.motion.judgements import JUDGEMENTS
-from experiment.motion.staircase import rule_of
-from models.kalman import STATES, evidence
-from stimuli.motion import Arc
+from amodal.analysis import psychometric
+from amodal.analysis.cohort import Cohort
+from amodal.analysis.psychometric import Fit
+from amodal.common.console import progress
+from amodal.conditions.motion.config import Condition, MotionConfig
+from amodal.experiment.motion.judgements import JUDGEMENTS
+from amodal.experiment.staircase import rule_of
+from amodal.models.motion.kalman import STATES, evidence
+from amodal.stimuli.motion import Arc
 
 SET = ["participant", "study", "sampling"]  # the angles that are classed together
 CONTINUOUS = "continuous"

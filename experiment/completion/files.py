@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from common.errors import InputError
-from common.tables import csv_bytes, read_table
-from conditions.design import Design
-from experiment.tasks import Row
-from stimuli.gaps import Stimulus, occlude
-from stimuli.geometry import Points
+from amodal.common.errors import InputError
+from amodal.common.tables import csv_bytes, read_table
+from amodal.conditions.completion.design import Design
+from amodal.experiment.tasks import Row
+from amodal.stimuli.gaps import Stimulus, occlude
+from amodal.stimuli.geometry import Points
 
 STIMULI = ("stimulus", "x_deg", "y_deg", "visible")
 TRAINING = ("shape_class", "shape", "x", "y")

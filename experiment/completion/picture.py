@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from common.files import write_atomically
-from conditions.completion import CompletionConfig
-from experiment.completion.task import CompletionTrial
-from experiment.window.ink import Canvas
+from amodal.common.files import write_atomically
+from amodal.conditions.completion.config import CompletionConfig
+from amodal.experiment.completion.task import CompletionTrial
+from amodal.experiment.window.ink import Canvas
 
 
 def save_picture(config: CompletionConfig, trial: CompletionTrial, path: Path) -> None:

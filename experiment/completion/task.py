@@ -10,12 +10,12 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from conditions.completion import CompletionConfig
-from conditions.design import design
-from conditions.plan import plan_trials
-from experiment.completion.files import read_stimuli, stored_files
-from experiment.tasks import Materials, Outline, Row
-from stimuli.gaps import Stimulus
+from amodal.conditions.completion.config import CompletionConfig
+from amodal.conditions.completion.design import design
+from amodal.conditions.completion.plan import plan_trials
+from amodal.experiment.completion.files import read_stimuli, stored_files
+from amodal.experiment.tasks import Materials, Outline, Row
+from amodal.stimuli.gaps import Stimulus
 
 TYPICAL_RESPONSE_S = 5.5  # the thesis's 600 trials took about an hour
 
@@ -42,7 +42,7 @@ class CompletionTrial:
 
 
 class CompletionTask:
-    VIEW: ClassVar = "experiment.completion.view"
+    VIEW: ClassVar = "amodal.experiment.completion.view"
     columns: ClassVar = (
         *("block", "practice", "shape_class", "gap_percent", "stimulus", "shape"),
         *("start_deg", "response_deg", "truth_deg", "error_deg", "shape_unit_deg", "error", "rt_s"),
@@ -135,6 +135,6 @@ class CompletionTask:
         return []  # a dropped frame does no harm to a still picture
 
     def save_picture(self, trial: CompletionTrial, path: Path) -> None:
-        from experiment.completion.picture import save_picture
+        from amodal.experiment.completion.picture import save_picture
 
         save_picture(self.config, trial, path)

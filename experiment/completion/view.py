@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from conditions.completion import CompletionConfig
-from experiment.completion.probe import Probe
-from experiment.completion.task import CompletionTrial
-from experiment.window.events import Event
-from experiment.window.screen import PILOT_DOT_PX, Screen
+from amodal.conditions.completion.config import CompletionConfig
+from amodal.experiment.completion.responses.adjust import Probe
+from amodal.experiment.completion.task import CompletionTrial
+from amodal.experiment.window.events import Event
+from amodal.experiment.window.screen import PILOT_DOT_PX, Screen
 
 
 class View:

@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from conditions.fields import Colour
-from conditions.motion import Condition, MotionConfig
-from experiment.motion.staircase import Rule
-from experiment.tasks import Row
-from stimuli.geometry import Points, as_points
-from stimuli.motion import Arc, Bend, turned
+from amodal.conditions.fields import Colour
+from amodal.conditions.motion.config import Condition, MotionConfig
+from amodal.experiment.staircase import Rule
+from amodal.experiment.tasks import Row
+from amodal.stimuli.geometry import Points, as_points
+from amodal.stimuli.motion import Arc, Bend, turned
 
 FIXATION_RADIUS_DEG = 0.1
 FIXATION_INSIDE_DEG = 0.5  # from the occluder's straight edge

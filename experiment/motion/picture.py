@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from common.files import write_atomically
-from conditions.motion import MotionConfig
-from experiment.motion.judgements import Scene
-from stimuli.geometry import Points
+from amodal.common.files import write_atomically
+from amodal.conditions.motion.config import MotionConfig
+from amodal.experiment.motion.judgements import Scene
+from amodal.stimuli.geometry import Points
 
 STROBE_HZ = 20
 

@@ -10,10 +10,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from conditions.motion import MotionConfig
-from experiment.motion.judgements import JUDGEMENTS
-from experiment.motion.staircase import Staircase, rule_of
-from experiment.tasks import Materials, Outline, Row
+from amodal.conditions.motion.config import MotionConfig
+from amodal.experiment.motion.judgements import JUDGEMENTS
+from amodal.experiment.staircase import Staircase, rule_of
+from amodal.experiment.tasks import Materials, Outline, Row
 
 TYPICAL_RESPONSE_S = 0.7
 REPEAT_AFTER = 5  # trials, so that the same picture is not seen twice running
@@ -33,7 +33,7 @@ class MotionTrial:
 
 
 class MotionTask:
-    VIEW: ClassVar = "experiment.motion.view"
+    VIEW: ClassVar = "amodal.experiment.motion.view"
 
     @staticmethod
     def materials(config: MotionConfig) -> Materials:
@@ -132,7 +132,7 @@ class MotionTask:
         return remarks
 
     def save_picture(self, trial: MotionTrial, path: Path) -> None:
-        from experiment.motion.picture import save_picture
+        from amodal.experiment.motion.picture import save_picture
 
         save_picture(self.config, self.judgement.scene(trial.columns, trial.staircase.start), path)
 

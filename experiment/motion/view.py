@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from common.console import say
-from common.errors import InputError
-from conditions.fields import Colour
-from conditions.motion import MotionConfig
-from experiment.motion import tone
-from experiment.motion.judgements import JUDGEMENTS, Flight
-from experiment.motion.task import MotionTrial
-from experiment.window.ink import Ink
-from experiment.window.screen import Screen
-from experiment.window.toolkit import visual
-from stimuli.geometry import Points
+from amodal.common.console import say
+from amodal.common.errors import InputError
+from amodal.conditions.fields import Colour
+from amodal.conditions.motion.config import MotionConfig
+from amodal.experiment.motion import tone
+from amodal.experiment.motion.judgements import JUDGEMENTS, Flight
+from amodal.experiment.motion.task import MotionTrial
+from amodal.experiment.window.ink import Ink
+from amodal.experiment.window.screen import Screen
+from amodal.experiment.window.toolkit import visual
+from amodal.stimuli.geometry import Points
 
 ALARM_AFTER = 10  # trials in a row with dropped frames
 _MEND = "Close other programs, and check the display with `amodal calibrate`."

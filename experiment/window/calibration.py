@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, PositiveFloat, ValidationError
 
-from common.errors import InputError
-from common.files import cache_dir, write_atomically
-from experiment.window import toolkit
-from experiment.window.dialog import ask
-from experiment.window.ink import Ink
-from experiment.window.screen import Screen
-from experiment.window.text import text_colour
+from amodal.common.errors import InputError
+from amodal.common.files import cache_dir, write_atomically
+from amodal.experiment.window import toolkit
+from amodal.experiment.window.dialog import ask
+from amodal.experiment.window.ink import Ink
+from amodal.experiment.window.screen import Screen
+from amodal.experiment.window.text import text_colour
 
 KEYS = ("up", "down", "left", "right", "enter", "space")
 TIMING_S = 3.0

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar
 
-from common.errors import InputError
-from experiment.session import Interrupted
-from experiment.window.window import Draw, Window, psychopy_window
+from amodal.common.errors import InputError
+from amodal.experiment.session import Interrupted
+from amodal.experiment.window.window import Draw, Window, psychopy_window
 
 Answer = TypeVar("Answer")
 

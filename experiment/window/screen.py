@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from common.console import say
-from common.errors import InputError
-from conditions.schema import StudyConfig
-from experiment.session import Interrupted
-from experiment.window import toolkit
-from experiment.window.events import Event
-from experiment.window.ink import Canvas, Colour, Ink
-from experiment.window.text import unshowable
-from experiment.window.window import Window, psychopy_window
+from amodal.common.console import say
+from amodal.common.errors import InputError
+from amodal.conditions.schema import StudyConfig
+from amodal.experiment.session import Interrupted
+from amodal.experiment.window import toolkit
+from amodal.experiment.window.events import Event
+from amodal.experiment.window.ink import Canvas, Colour, Ink
+from amodal.experiment.window.text import unshowable
+from amodal.experiment.window.window import Window, psychopy_window
 
 PILOT_FILL = 0.8  # the most of a screen's width or height that a pilot's window takes
 PILOT_DOT_PX = 3.0  # a pilot's dots are never smaller, so that they show on any screen

@@ -6,8 +6,8 @@ from typing import Any
 
 import matplotlib
 
-from experiment.window.ink import Colour
-from experiment.window.toolkit import QtCore, QtGui, pyglet
+from amodal.experiment.window.ink import Colour
+from amodal.experiment.window.toolkit import QtCore, QtGui, pyglet
 
 
 def text_colour(background: Colour) -> Colour:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from common.errors import InputError
+from amodal.common.errors import InputError
 
 if sys.platform == "win32":
     # Unless told before the first window exists, Windows reports a scaled resolution and stretches

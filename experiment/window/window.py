@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from common.errors import InputError
-from experiment.session import Interrupted
-from experiment.window import toolkit
-from experiment.window.events import CONFIRM, DOUBLE_PRESS_S, Event
-from experiment.window.ink import Colour, Ink
-from experiment.window.text import text_image
-from experiment.window.timing import Timing
-from experiment.window.toolkit import gl, pyglet, visual
+from amodal.common.errors import InputError
+from amodal.experiment.session import Interrupted
+from amodal.experiment.window import toolkit
+from amodal.experiment.window.events import CONFIRM, DOUBLE_PRESS_S, Event
+from amodal.experiment.window.ink import Colour, Ink
+from amodal.experiment.window.text import text_image
+from amodal.experiment.window.timing import Timing
+from amodal.experiment.window.toolkit import gl, pyglet, visual
 
 Draw = Callable[[], object]
 

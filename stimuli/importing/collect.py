@@ -6,16 +6,16 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from common.console import progress
-from common.errors import InputError
-from stimuli.importing.credits import CREDITS, given_notes
-from stimuli.importing.found import Found, NoOutline, Options
-from stimuli.importing.reading import READERS, read_file
-from stimuli.importing.workers import run_limited
-from stimuli.sets import Outline
-from stimuli.similarity import duplicate_groups
-from stimuli.spacing import check_dots, even_dots
-from stimuli.statistics import crowded_dots
+from amodal.common.console import progress
+from amodal.common.errors import InputError
+from amodal.stimuli.importing.credits import CREDITS, given_notes
+from amodal.stimuli.importing.found import Found, NoOutline, Options
+from amodal.stimuli.importing.reading import READERS, read_file
+from amodal.stimuli.importing.workers import run_limited
+from amodal.stimuli.sets import Outline
+from amodal.stimuli.similarity import duplicate_groups
+from amodal.stimuli.spacing import check_dots, even_dots
+from amodal.stimuli.statistics import crowded_dots
 
 _CROWDED = 0.2  # of a shape's dots
 

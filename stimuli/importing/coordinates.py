@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from scipy.io import loadmat
 
-from common.errors import InputError
-from common.files import read_bytes
-from common.numbers import decimal_marks, parse_number
-from common.tables import HEADER_WITHIN_LINES, LIMIT_MB, decode_text, read_table
-from stimuli.geometry import Points, as_complex, as_points
-from stimuli.importing.found import Found, NoOutline, Options, attempt
-from stimuli.sets import table_outlines
+from amodal.common.errors import InputError
+from amodal.common.files import read_bytes
+from amodal.common.numbers import decimal_marks, parse_number
+from amodal.common.tables import HEADER_WITHIN_LINES, LIMIT_MB, decode_text, read_table
+from amodal.stimuli.geometry import Points, as_complex, as_points
+from amodal.stimuli.importing.found import Found, NoOutline, Options, attempt
+from amodal.stimuli.sets import table_outlines
 
 TEXT_ENDINGS = (".csv", ".tsv", ".txt", ".dat", ".xy")
 ARRAY_ENDINGS = (".npy", ".npz", ".mat")

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
-from common.errors import InputError
-from common.tables import read_table
+from amodal.common.errors import InputError
+from amodal.common.tables import read_table
 
 CREDITS = "credits.csv"
 Notes = dict[str, str]

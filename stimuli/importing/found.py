@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from stimuli.geometry import Points
-from stimuli.spacing import checked_outline
+from amodal.stimuli.geometry import Points
+from amodal.stimuli.spacing import checked_outline
 
 
 class NoOutline(ValueError):

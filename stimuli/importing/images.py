@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PIL import ExifTags, Image, ImageOps
 
-from stimuli.importing.found import Found, Options, attempt
-from stimuli.importing.tracing import trace
+from amodal.stimuli.importing.found import Found, Options, attempt
+from amodal.stimuli.importing.tracing import trace
 
 ENDINGS = (".png", ".gif", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
 LIMIT_MEGAPIXELS = 150

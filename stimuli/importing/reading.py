@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PIL import UnidentifiedImageError
 
-from stimuli.importing import coordinates, images, svg
-from stimuli.importing.found import Found, NoOutline, Options
+from amodal.stimuli.importing import coordinates, images, svg
+from amodal.stimuli.importing.found import Found, NoOutline, Options
 
 READERS = {
     **dict.fromkeys(images.ENDINGS, images.read),

@@ -11,10 +11,10 @@ import numpy as np
 import resvg_py
 from PIL import Image
 
-from common.files import read_bytes
-from stimuli.geometry import Points
-from stimuli.importing.found import Found, Options, attempt
-from stimuli.importing.tracing import WORKING_PX, TooSmall, trace
+from amodal.common.files import read_bytes
+from amodal.stimuli.geometry import Points
+from amodal.stimuli.importing.found import Found, Options, attempt
+from amodal.stimuli.importing.tracing import WORKING_PX, TooSmall, trace
 
 ENDINGS = (".svg", ".svgz")
 LIMIT_MB = 50

@@ -7,9 +7,9 @@ from PIL import Image
 from scipy import ndimage
 from skimage.measure import find_contours
 
-from stimuli.geometry import Points, signed_area
-from stimuli.importing.ground import Box, bounds, separate, without_holes
-from stimuli.statistics import compactness
+from amodal.stimuli.geometry import Points, signed_area
+from amodal.stimuli.importing.ground import Box, bounds, separate, without_holes
+from amodal.stimuli.statistics import compactness
 
 WORKING_PX = 1000
 SMALLEST_PX = 16

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from data_folders import make_config, sit
 
-import analysis
-from analysis.cohort import gather
-from common.errors import InputError
+from amodal import analysis
+from amodal.analysis.cohort import gather
+from amodal.common.errors import InputError
 
 
 @pytest.fixture(scope="module")

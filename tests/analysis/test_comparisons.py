@@ -4,7 +4,7 @@ import pytest
 from data_folders import tables
 from scipy import stats
 
-from analysis import comparisons
+from amodal.analysis.completion import comparisons
 
 
 def overall(trials, predictions, resamples=200):

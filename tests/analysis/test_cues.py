@@ -5,11 +5,11 @@ from cue_cohorts import cohort
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-import analysis
-from analysis import cues
-from analysis.sections.cues import section
-from analysis.simulate import simulate
-from conditions.loading import load_config
+from amodal import analysis
+from amodal.analysis.completion import cues
+from amodal.analysis.completion.sections.cues import section
+from amodal.analysis.simulate import simulate
+from amodal.conditions.loading import load_config
 
 
 def predictions_of(seed, count=60, classes=("natural",), gaps=(25,), shapes=None):

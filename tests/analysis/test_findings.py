@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from cohorts import World
 
-from analysis import findings, inference
+from amodal.analysis.completion import findings, inference
 
 NAMES = {"m0": "linear", "m1": "elastica", "m2": "shapelet", "m3": "formlet"}
 # Bias at the 50% gap, as in the thesis. It is a quarter of that at 25%, and none at 10%.

@@ -10,8 +10,8 @@ from cohorts import World
 from nulls import p_values, true_means
 from scipy import stats
 
-from analysis import inference, measures
-from common.errors import InputError
+from amodal.analysis.completion import inference, measures
+from amodal.common.errors import InputError
 
 MEASURES = ["bias", "mae", "mad"]
 SMALL = World(participants=6, stimuli=20, models=2, uneven=True)

@@ -7,7 +7,7 @@ from data_folders import tables
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis import measures
+from amodal.analysis.completion import measures
 
 
 def test_a_study_small_enough_to_work_by_hand():

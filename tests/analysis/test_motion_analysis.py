@@ -4,16 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis import motion
-from analysis.motion import groups, psychometric, report
-from analysis.motion.observers import observer
-from analysis.page import Table
-from analysis.simulate import simulate
-from common.errors import InputError
-from conditions.motion import MotionConfig
-from conditions.seeds import seeded
-from experiment.folders import claim
-from experiment.motion.staircase import Rule, Staircase
+from amodal.analysis import motion, psychometric
+from amodal.analysis.motion import groups, report
+from amodal.analysis.motion.observers import observer
+from amodal.analysis.report.page import Table
+from amodal.analysis.simulate import simulate
+from amodal.common.errors import InputError
+from amodal.conditions.motion.config import MotionConfig
+from amodal.conditions.seeds import seeded
+from amodal.experiment.folders import claim
+from amodal.experiment.staircase import Rule, Staircase
 
 CURVATURES = (0, 0.055, 0.115)
 STUDIES = {

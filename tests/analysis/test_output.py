@@ -1,7 +1,7 @@
 import pytest
 
-from analysis.output import replacing
-from common.errors import InputError
+from amodal.analysis.output import replacing
+from amodal.common.errors import InputError
 
 
 def write(out, *names, text="new"):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from data_folders import tables
 
-from analysis.quality import quality
+from amodal.analysis.completion.quality import quality
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from analysis.mixed import reml
-from analysis.mixed.likelihood import Layout, Sums, evaluate
+from amodal.analysis.mixed import reml
+from amodal.analysis.mixed.likelihood import Layout, Sums, evaluate
 
 
 def problem(seed):

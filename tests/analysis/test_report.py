@@ -14,17 +14,18 @@ import pandas as pd
 import pytest
 from data_folders import make_config, sit
 
-import analysis
-from analysis import bids, commands, report
-from analysis.page import Plot, Table
-from analysis.sections import methods
-from analysis.simulate import simulate
-from analysis.style import looks
-from common.errors import InputError
-from experiment.record import Session
-from models import THESIS, complete
-from models.interface import Guess
-from models.registry import Model
+from amodal import analysis
+from amodal.analysis import bids, commands
+from amodal.analysis.completion.sections import methods
+from amodal.analysis.report import writing as report
+from amodal.analysis.report.page import Plot, Table
+from amodal.analysis.report.style import looks
+from amodal.analysis.simulate import simulate
+from amodal.common.errors import InputError
+from amodal.experiment.record import Session
+from amodal.models import THESIS, complete
+from amodal.models.interface import Guess
+from amodal.models.registry import Model
 
 ODD = "=<b>$x^{</b>$"
 
@@ -173,8 +174,8 @@ def test_any_number_of_systems_get_a_colour_each():
 def test_demo_can_be_run_twice(tmp_path, monkeypatch):
     """On a small study in the place of the thesis's."""
     make_config(tmp_path, gaps=[25], trials=4)
-    monkeypatch.setattr("experiment.commands.SHIPPED", tmp_path)
-    monkeypatch.setattr("analysis.page.render", lambda figure, stamp: {"png": b""})
+    monkeypatch.setattr("amodal.experiment.commands.SHIPPED", tmp_path)
+    monkeypatch.setattr("amodal.analysis.report.page.render", lambda figure, stamp: {"png": b""})
     summaries = []
     for _ in range(2):
         commands.demo(tmp_path / "demo")

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from sittings import make_config
 
-from analysis.simulate import simulate
-from common.errors import InputError
-from experiment.record import Session
-from models import complete
+from amodal.analysis.simulate import simulate
+from amodal.common.errors import InputError
+from amodal.experiment.record import Session
+from amodal.models import complete
 
 
 def test_an_observer_without_noise_is_its_model(tmp_path):

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from common.errors import InputError
-from common.tables import read_table, table_bytes
+from amodal.common.errors import InputError
+from amodal.common.tables import read_table, table_bytes
 
 
 def read(tmp_path, content):

@@ -6,8 +6,8 @@ import sys
 import pytest
 from sittings import write_ellipses
 
-from common.errors import InputError
-from conditions.loading import load_config, stored_config
+from amodal.common.errors import InputError
+from amodal.conditions.loading import load_config, stored_config
 
 INLINE = "conditions: [{shapes: natural, gap_percent: 25, trials: 3}]\n"
 

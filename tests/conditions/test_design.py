@@ -9,12 +9,12 @@ import pytest
 import shapely
 from sittings import make_config, write_ellipses
 
-from common.errors import InputError
-from conditions.design import design
-from conditions.loading import load_config
-from conditions.plan import plan_trials
-from conditions.seeds import seeded
-from stimuli.sets import preferred
+from amodal.common.errors import InputError
+from amodal.conditions.completion.design import design
+from amodal.conditions.completion.plan import plan_trials
+from amodal.conditions.loading import load_config
+from amodal.conditions.seeds import seeded
+from amodal.stimuli.sets import preferred
 
 
 @pytest.fixture(scope="module")

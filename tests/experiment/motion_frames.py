@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from conditions.loading import load_config
-from conditions.seeds import seeded
-from experiment.motion.task import MotionTask
-from experiment.motion.view import View
-from experiment.window.events import Event
-from experiment.window.screen import open_screen
-from experiment.window.timing import Timing
-from experiment.window.toolkit import gl
+from amodal.conditions.loading import load_config
+from amodal.conditions.seeds import seeded
+from amodal.experiment.motion.task import MotionTask
+from amodal.experiment.motion.view import View
+from amodal.experiment.window.events import Event
+from amodal.experiment.window.screen import open_screen
+from amodal.experiment.window.timing import Timing
+from amodal.experiment.window.toolkit import gl
 
 
 def red_disk(screen):

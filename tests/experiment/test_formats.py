@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from experiment.completion.files import read_training
-from experiment.record import Session
+from amodal.experiment.completion.files import read_training
+from amodal.experiment.record import Session
 
 STORED = Path(__file__).parent / "format-1" / "sub-sim-linear-01"
 

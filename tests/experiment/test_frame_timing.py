@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from experiment.window.timing import Timing
+from amodal.experiment.window.timing import Timing
 
 
 @pytest.mark.parametrize("hz", [59.94, 120, 160, 360])

@@ -4,7 +4,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from experiment.window.ink import coverage, paint
+from amodal.experiment.window.ink import coverage, paint
 
 GREY, BLACK = (200, 200, 200), (0, 0, 0)
 places = st.tuples(st.floats(-30, 30), st.floats(-30, 30))

@@ -11,9 +11,9 @@ from drive_study import centre_px, drive, inks, resting
 from PIL import Image
 from xdriver import SETTLE_S, virtual_screen
 
-from conditions.loading import load_config
-from experiment.folders import claim
-from experiment.record import Session
+from amodal.conditions.loading import load_config
+from amodal.experiment.folders import claim
+from amodal.experiment.record import Session
 
 SMALL = (1024, 900)
 

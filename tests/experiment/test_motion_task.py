@@ -10,15 +10,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from common.errors import InputError
-from conditions.loading import load_config
-from conditions.motion import MotionConfig
-from conditions.seeds import seeded
-from experiment.folders import claim
-from experiment.motion.staircase import Rule, Staircase
-from experiment.motion.task import MotionTask
-from experiment.record import Session
-from experiment.session import Interrupted, run_session
+from amodal.common.errors import InputError
+from amodal.conditions.loading import load_config
+from amodal.conditions.motion.config import MotionConfig
+from amodal.conditions.seeds import seeded
+from amodal.experiment.folders import claim
+from amodal.experiment.motion.task import MotionTask
+from amodal.experiment.record import Session
+from amodal.experiment.session import Interrupted, run_session
+from amodal.experiment.staircase import Rule, Staircase
 
 ARCS = "conditions: [{curvature_per_deg: 0, trials: 10}, {curvature_per_deg: 0.1, trials: 10}]"
 BENDS = "conditions: [{standard_ms: 50, trials: 20}]"

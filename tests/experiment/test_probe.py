@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conditions.completion import Response
-from experiment.completion.probe import Probe, key_signs
-from experiment.window.events import Event
+from amodal.conditions.completion.config import Response
+from amodal.experiment.completion.responses.adjust import Probe, key_signs
+from amodal.experiment.window.events import Event
 
 STEP = 1 / 60
 

@@ -10,12 +10,12 @@ import pytest
 from killing import kill_and_resume
 from sittings import Steady, make_config, sit, write_ellipses
 
-from common.errors import InputError
-from experiment import commands, live
-from experiment.folders import Finished, claim
-from experiment.participants import check_id
-from experiment.record import Session
-from experiment.status import survey
+from amodal.common.errors import InputError
+from amodal.experiment import commands, live
+from amodal.experiment.folders import Finished, claim
+from amodal.experiment.participants import check_id
+from amodal.experiment.record import Session
+from amodal.experiment.status import survey
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ from model_cases import stimulus_of
 from scipy.integrate import solve_bvp
 from scipy.optimize import minimize
 
-from models import complete
-from models.elastica import LAMBDAS
-from models.interface import ModelFailure
-from models.training import default_training, training_gaps
-from stimuli.geometry import as_complex, as_points
+from amodal.models import complete
+from amodal.models.interface import ModelFailure
+from amodal.models.local.elastica import LAMBDAS
+from amodal.models.training import default_training, training_gaps
+from amodal.stimuli.geometry import as_complex, as_points
 
 angles = st.floats(-np.pi, np.pi) | st.sampled_from([-np.pi, -np.pi / 2, 0, np.pi / 2, np.pi])
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from model_cases import stimulus_of
 
-from models import complete
-from models.euler import spiral
-from models.interface import ModelFailure
-from stimuli.gaps import occlude
+from amodal.models import complete
+from amodal.models.interface import ModelFailure
+from amodal.models.local.euler import spiral
+from amodal.stimuli.gaps import occlude
 
 
 def oracle(x0, y0, start, x1, y1, end, count):

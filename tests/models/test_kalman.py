@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from models import kalman
-from models.kalman import STATES, Extrapolator, evidence
-from stimuli.motion import Arc, Sampling
+from amodal.models.motion import kalman
+from amodal.models.motion.kalman import STATES, Extrapolator, evidence
+from amodal.stimuli.motion import Arc, Sampling
 
 ARCS = [Arc(k) for k in (0, 0.025, 0.055, 0.085, 0.115)]
 DT = 1 / 160

@@ -7,13 +7,14 @@ import pandas as pd
 import pytest
 from model_cases import animals, cases_of, posed, stimulus_of, training_of
 
-from common.errors import InputError
-from models import complete, learned, library
-from models.chord import crossing, cut
-from models.learned_regression import equations, fold_of
-from models.study import predict
-from stimuli.gaps import AmbiguousGap, occlude
-from stimuli.geometry import as_complex
+from amodal.common.errors import InputError
+from amodal.models import complete
+from amodal.models.chord import crossing, cut
+from amodal.models.learning import learned, library
+from amodal.models.learning.regression import equations, fold_of
+from amodal.models.study import predict
+from amodal.stimuli.gaps import AmbiguousGap, occlude
+from amodal.stimuli.geometry import as_complex
 
 LEARNERS = ["exemplar", "learned", "learned-local"]
 

@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 from model_cases import cases_of, training_of
 
-from models import cache, configure
-from models.registry import Model
-from models.study import predict
-from stimuli import occlude
+from amodal.models import cache, configure
+from amodal.models.registry import Model
+from amodal.models.study import predict
+from amodal.stimuli import occlude
 
 CASES, TRAINING = cases_of([0, 50, 100]), training_of(range(302, 400, 8))
 STUDY = """

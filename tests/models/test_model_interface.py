@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from model_cases import posed, stimulus_of
 
-from common.errors import InputError
-from models import THESIS, Completion, complete, configure, resolve
-from models.interface import Guess, ModelFailure
-from stimuli import occlude
-from stimuli.geometry import ProbeLine
+from amodal.common.errors import InputError
+from amodal.models import THESIS, Completion, complete, configure, resolve
+from amodal.models.interface import Guess, ModelFailure
+from amodal.stimuli import occlude
+from amodal.stimuli.geometry import ProbeLine
 
 shapes, gaps = st.integers(0, 400), st.sampled_from([10, 25, 50])
 thesis = pytest.mark.parametrize("model", THESIS)
@@ -147,7 +147,7 @@ def test_mistakes_in_names_and_settings_say_how_to_mend_them(models, setting, me
 
 
 def test_the_example_in_the_docs_runs(repo, capsys):
-    text = (repo / "docs" / "models.md").read_text("utf-8")
+    text = (repo / "docs" / "amodal.models.md").read_text("utf-8")
     exec(text.split("```python")[1].split("```")[0], names := {})
     error, fit_rms = map(float, capsys.readouterr().out.split())
     assert abs(error) < 2 * names["stimulus"].shape_unit

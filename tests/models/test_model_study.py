@@ -6,15 +6,16 @@ import pandas as pd
 import pytest
 from model_cases import animals, cases_of, posed, training_of
 
-from common.errors import InputError
-from models import THESIS, complete, configure, formlet
-from models.elastica import LAMBDAS
-from models.interface import Guess
-from models.registry import Model
-from models.study import COLUMNS, Case, predict
-from models.training import class_shapes
-from stimuli import load_shapes, occlude
-from stimuli.similarity import duplicate_groups
+from amodal.common.errors import InputError
+from amodal.models import THESIS, complete, configure
+from amodal.models.interface import Guess
+from amodal.models.local.elastica import LAMBDAS
+from amodal.models.pursuit import formlet
+from amodal.models.registry import Model
+from amodal.models.study import COLUMNS, Case, predict
+from amodal.models.training import class_shapes
+from amodal.stimuli import load_shapes, occlude
+from amodal.stimuli.similarity import duplicate_groups
 
 CASES = cases_of(range(0, 250, 10)) + cases_of([255, 265], percent=50)
 TRAINING = training_of(range(302, 400, 8))
@@ -118,7 +119,7 @@ def test_a_small_training_set_is_filled_up_with_shapes_unlike_the_scored_ones(ow
 
 
 def test_with_no_unscored_shape_each_lambda_comes_from_the_other_shapes(monkeypatch, empty_cache):
-    monkeypatch.setattr("models.training.bundled", lambda source, dots: {})
+    monkeypatch.setattr("amodal.models.training.bundled", lambda source, dots: {})
     first, second = cases_of([0, 200])
     twin = replace(first, name="twin", shape="twin")
     found = predict([first, twin, second], {}, "elastica")

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from model_cases import cases_of, stimulus_of
 
-from common.errors import InputError
-from models import complete, resolve
-from models.interface import Guess
-from models.study import predict
+from amodal.common.errors import InputError
+from amodal.models import complete, resolve
+from amodal.models.interface import Guess
+from amodal.models.study import predict
 
 
 @pytest.fixture

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 from model_cases import stimulus_of
 from scipy.optimize import minimize
 
-from models import complete, formlet, shapelet
-from models.frame import Frame
-from models.pursuit import ellipse
-from stimuli.geometry import as_complex, as_points
+from amodal.models import complete
+from amodal.models.frame import Frame
+from amodal.models.pursuit import formlet, shapelet
+from amodal.models.pursuit.outset import ellipse
+from amodal.stimuli.geometry import as_complex, as_points
 
 both = pytest.mark.parametrize("model", ["shapelet", "formlet"])
 ANGLE = 2 * np.pi * np.arange(120) / 120

@@ -3,9 +3,9 @@ import pytest
 import shapely
 from model_cases import posed
 
-from models import complete
-from stimuli.gaps import AmbiguousGap, occlude
-from stimuli.sets import load_shapes
+from amodal.models import complete
+from amodal.stimuli.gaps import AmbiguousGap, occlude
+from amodal.stimuli.sets import load_shapes
 
 
 def lobed(seed, dots=120, phase=0.0, lopsided=0.0):

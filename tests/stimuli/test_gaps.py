@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stimuli import AmbiguousGap, load_shapes, occlude
-from stimuli.gaps import hidden_count, random_gaps
-from stimuli.geometry import as_complex, as_points
+from amodal.stimuli import AmbiguousGap, load_shapes, occlude
+from amodal.stimuli.gaps import hidden_count, random_gaps
+from amodal.stimuli.geometry import as_complex, as_points
 
 SHAPES = list(load_shapes("natural").values())
 POLYGON = as_points(np.exp(2j * np.pi * np.arange(120) / 120))

@@ -3,10 +3,10 @@ import pytest
 from figures import ELLIPSE, FIGURES, STAR, assert_well_formed, miss
 from scipy.io import savemat
 
-from stimuli.geometry import as_complex, as_points
-from stimuli.importing.found import NoOutline, Options
-from stimuli.importing.reading import read_file
-from stimuli.spacing import even_dots
+from amodal.stimuli.geometry import as_complex, as_points
+from amodal.stimuli.importing.found import NoOutline, Options
+from amodal.stimuli.importing.reading import read_file
+from amodal.stimuli.spacing import even_dots
 
 
 def cell(items, shape=-1):

@@ -7,9 +7,9 @@ import pytest
 from figures import ELLIPSE, FIGURES, STAR, assert_well_formed, mask, miss, picture, svg
 from PIL import Image, ImageDraw, ImageFilter, PngImagePlugin
 
-from stimuli.importing.found import Options
-from stimuli.importing.reading import read_file
-from stimuli.spacing import even_dots
+from amodal.stimuli.importing.found import Options
+from amodal.stimuli.importing.reading import read_file
+from amodal.stimuli.spacing import even_dots
 
 CLEAR = (0, 0, 0, 0)
 

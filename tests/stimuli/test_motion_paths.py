@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stimuli.geometry import as_complex
-from stimuli.motion import Arc, Bend, Sampling
+from amodal.stimuli.geometry import as_complex
+from amodal.stimuli.motion import Arc, Bend, Sampling
 
 
 def speed_and_curvature(path, times_s):

@@ -7,12 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import ks_2samp
 
-from common.errors import InputError
-from stimuli import AmbiguousGap, load_shapes, occlude, sets
-from stimuli.geometry import as_complex, as_points, turning_angles
-from stimuli.similarity import asymmetry, duplicate_groups
-from stimuli.spacing import checked_outline, even_dots
-from stimuli.statistics import angle_distance, compactness, crowded_dots, neighbour_correlation
+from amodal.common.errors import InputError
+from amodal.stimuli import AmbiguousGap, load_shapes, occlude, sets
+from amodal.stimuli.geometry import as_complex, as_points, turning_angles
+from amodal.stimuli.similarity import asymmetry, duplicate_groups
+from amodal.stimuli.spacing import checked_outline, even_dots
+from amodal.stimuli.statistics import (
+    angle_distance,
+    compactness,
+    crowded_dots,
+    neighbour_correlation,
+)
 
 
 def stack(source, dots=120):

@@ -11,12 +11,12 @@ from figures import ELLIPSE, STAR, assert_well_formed, mask, miss, picture, svg
 from PIL import Image
 from xdriver import virtual_screen
 
-from common.errors import InputError
-from stimuli import commands, load_shapes, sets
-from stimuli.comparison import Summary
-from stimuli.geometry import radii
-from stimuli.importing.workers import run_limited
-from stimuli.sheets import contact_sheet
+from amodal.common.errors import InputError
+from amodal.stimuli import commands, load_shapes, sets
+from amodal.stimuli.comparison import Summary
+from amodal.stimuli.geometry import radii
+from amodal.stimuli.importing.workers import run_limited
+from amodal.stimuli.sheets import contact_sheet
 
 
 def draw_animals(folder, count):

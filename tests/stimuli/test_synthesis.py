@@ -6,11 +6,11 @@ import shapely
 from figures import assert_well_formed
 from scipy.stats import ks_2samp
 
-from stimuli import load_shapes
-from stimuli.geometry import as_complex, as_points, turning_angles
-from stimuli.linkage import walk
-from stimuli.statistics import compactness, neighbour_correlation
-from stimuli.synthesis import synthesize
+from amodal.stimuli import load_shapes
+from amodal.stimuli.geometry import as_complex, as_points, turning_angles
+from amodal.stimuli.statistics import compactness, neighbour_correlation
+from amodal.stimuli.synthesis.linkage import walk
+from amodal.stimuli.synthesis.sampler import synthesize
 
 EDGES = np.array([-np.pi, 0, 1, 2, np.pi])
 SMALL_CASES = [(5, [0, 0, 0, 0], 0), (6, [0.3, -0.2, 0, 0.3], 0.04), (7, [0, 0, 0, 0], 0)]

@@ -1,0 +1,53 @@
+"""The command line. Each command imports what it needs only when it runs."""
+
+import io
+import sys
+
+import typer
+
+from amodal.analysis import commands as analysis
+from amodal.analysis import simulate
+from amodal.common.console import say
+from amodal.common.errors import InputError
+from amodal.experiment import commands as experiment
+from amodal.stimuli import commands as shapes
+
+app = typer.Typer(
+    help="Run shape-completion experiments and compare people with shape models.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    experiment.run,
+    experiment.status,
+    experiment.calibrate,
+    experiment.init,
+    experiment.check,
+    analysis.predict,
+    analysis.analyze,
+    analysis.export,
+    analysis.demo,
+):
+    app.command()(command)
+app.command("simulate")(simulate.command)
+app.add_typer(shapes.app, name="shapes")
+
+
+def run(arguments: list[str] | None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a Windows code page has no λ
+    try:
+        app(arguments, prog_name="amodal")
+    except InputError as error:
+        say(str(error), stderr=True)
+        sys.exit(1)
+    except OSError as error:
+        say(
+            f"{error.filename or 'A file'}: {error.strerror or error}. Check the path, that no "
+            "other program has the file open, that you may write there and that the disk has room.",
+            stderr=True,
+        )
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""The analysis of the shape-completion task, and its simulated observers."""

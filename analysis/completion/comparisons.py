@@ -1,0 +1,248 @@
+"""How well each model describes people, trial by trial.
+
+Correlations are of signed errors, centred within participant and condition, so that neither a
+person's bias nor the difference between conditions can produce one. Intervals come from a bootstrap
+that resamples participants and, within each condition, shapes. A resample is a pair of weight
+vectors, so all of them are scored in a few matrix products.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import stats
+
+from amodal.analysis.completion.measures import CONDITION, others
+
+RESAMPLES = 2000
+MIN_DF = 20  # shapes, beyond one a condition; with fewer, a bootstrap's intervals are too narrow
+ALL = "all"
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class _Bootstrap:
+    """Row 0 of the weights is the data as they are."""
+
+    trials: pd.DataFrame
+    person: NDArray[np.intp]  # of each trial
+    item: NDArray[np.intp]
+    stimuli: pd.Index
+    conditions: dict[tuple[str, float], slice]  # of the stimuli
+    person_weights: Array
+    item_weights: Array
+    df: int
+
+    @classmethod
+    def of(cls, trials: pd.DataFrame, resamples: int) -> "_Bootstrap":
+        trials = trials.sort_values([*CONDITION, "stimulus", "participant"])
+        person, people = pd.factorize(trials["participant"], sort=True)
+        item, stimuli = pd.factorize(trials["stimulus"])
+        spans = pd.Series(item, trials.index).groupby([trials[key] for key in CONDITION])
+        conditions = {key: slice(span.min(), span.max() + 1) for key, span in spans}
+        # Stimuli cut from one shape are drawn together, in the first condition that has the shape.
+        items = trials.drop_duplicates("stimulus")
+        shape = items.groupby(["shape_class", "shape"], sort=False).ngroup().to_numpy()
+        strata = items.drop_duplicates(["shape_class", "shape"]).groupby(CONDITION).size()
+        df, rng = (strata - 1).sum(), np.random.default_rng(0)
+
+        def weights(n: int) -> Array:
+            drawn = rng.multinomial(n, np.full(n, 1 / n), resamples if df >= MIN_DF else 0)
+            return np.vstack([np.ones(n), drawn])
+
+        by_item = np.hstack([weights(size) for size in strata])[:, shape]
+        return cls(trials, person, item, stimuli, conditions, weights(len(people)), by_item, df)
+
+    def _grid(self, values: Array) -> Array:
+        """Per-trial values, summed by stimulus and participant."""
+        shape = len(self.stimuli), self.person_weights.shape[1]
+        cell = np.ravel_multi_index((self.item, self.person), shape)
+        return np.bincount(cell, values, shape[0] * shape[1]).reshape(shape).astype(float)
+
+    def correlation(self, other: Array) -> Array:
+        """Of people's errors with a per-trial value: (each condition and then all, resample)."""
+        known = np.isfinite(other)
+        x, y = np.where(known, self.trials["error"], 0), np.where(known, other, 0)
+        grids = [self._grid(term) for term in (known * 1.0, x, y, x * y, x * x, y * y)]
+        moments = []
+        for span in self.conditions.values():
+            n, sx, sy, xy, xx, yy = (self.item_weights[:, span] @ grid[span] for grid in grids)
+            n = np.maximum(n, 1)
+            centred = xy - sx * sy / n, xx - sx * sx / n, yy - sy * sy / n
+            moments.append([np.einsum("rp,rp->r", term, self.person_weights) for term in centred])
+        xy, xx, yy = np.array([*moments, np.sum(moments, axis=0)]).transpose(1, 0, 2)
+        return xy / np.sqrt(np.where((xx > 1e-10) & (yy > 1e-10), xx * yy, np.nan))
+
+    def mean_settings(self) -> Array:
+        """(resample, stimulus); NaN where nobody in a resample answered."""
+        count = self._grid(np.ones(len(self.trials)))
+        own = self._grid(self.trials["error"].to_numpy()) / np.maximum(count, 1)
+        people = self.person_weights @ (count > 0).T
+        return self.person_weights @ own.T / np.where(people > 0, people, np.nan)
+
+    def average(self, values: Array) -> Array:
+        """The mean over stimuli of (resample, stimulus) values, where they are known."""
+        weights = self.item_weights * np.isfinite(values)
+        total = weights.sum(axis=1)
+        return (np.nan_to_num(values) * weights).sum(axis=1) / np.where(total > 0, total, np.nan)
+
+
+def _by_model(predictions: pd.DataFrame, stimuli: pd.Index | pd.Series) -> dict[str, Array]:
+    return {
+        str(model): rows.set_index("stimulus")["error"].reindex(stimuli).to_numpy(float)
+        for model, rows in predictions.groupby("model", sort=False)
+    }
+
+
+def _estimate(name: str, draws: Array) -> dict[str, float]:
+    known = draws[1:][np.isfinite(draws[1:])]
+    enough = len(known) > len(draws) / 2
+    low, high = np.percentile(known, [2.5, 97.5]) if enough else (np.nan, np.nan)
+    return {name: draws[0], f"{name}_low": low, f"{name}_high": high}
+
+
+def _ceiling(r: Array, k: float) -> Array:
+    """The correlation ρ of a person with what people share, from r with the mean of k others.
+
+    That mean is itself noisy: r² = ρ² · kρ² / (1 + (k − 1)ρ²), by Spearman and Brown.
+    """
+    square = np.where(r > 0, r, np.nan) ** 2
+    linear = square * (k - 1)
+    return np.sqrt((linear + np.sqrt(linear**2 + 4 * k * square)) / (2 * k))
+
+
+def correlations(
+    trials: pd.DataFrame, predictions: pd.DataFrame, resamples: int = RESAMPLES
+) -> pd.DataFrame:
+    """Each model's correlation `r` with single settings, for each condition and for "all".
+
+    `ceiling` is the correlation that a perfect model of what people share would reach, and `share`
+    is r / ceiling; both need two participants. Each has a 95% interval, `_low` to `_high`.
+    """
+    boot = _Bootstrap.of(trials, resamples)
+    rest = others(boot.trials)
+    k = stats.hmean(rest["count"][rest["count"] > 0]) if rest["count"].any() else np.nan
+    ceilings: dict[bytes, Array] = {}
+    rows = []
+    for model, errors in _by_model(predictions, boot.trials["stimulus"]).items():
+        answered = np.isfinite(errors)  # a model's ceiling is that of the stimuli it answered
+        if (key := answered.tobytes()) not in ceilings:
+            ceilings[key] = _ceiling(boot.correlation(np.where(answered, rest["mean"], np.nan)), k)
+        places = [*boot.conditions, (ALL, np.nan)]
+        for place, r, ceiling in zip(places, boot.correlation(errors), ceilings[key], strict=True):
+            rows.append(
+                {"model": model, **dict(zip(CONDITION, place, strict=True))}
+                | _estimate("r", r)
+                | _estimate("ceiling", ceiling)
+                | _estimate("share", r / ceiling)
+            )
+    return pd.DataFrame(rows)
+
+
+def partial_correlations(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.Series:
+    """Each model's correlation with single settings once the true offset is held fixed.
+
+    Both errors contain the true offset, which alone makes them correlate. The linear model's error
+    is nothing else, so its value is undefined.
+    """
+    result = {}
+    for model, errors in _by_model(predictions, trials["stimulus"]).items():
+        rows = trials.assign(model=errors, truth=trials["truth_deg"] / trials["shape_unit_deg"])
+        rows, columns = rows.dropna(subset="model"), ["error", "model", "truth"]
+        means = rows.groupby(["participant", *CONDITION])[columns].transform("mean")
+        centred = (rows[columns] - means).to_numpy()
+        pair, truth = centred[:, :2], centred[:, 2:]
+        x, y = (pair - truth @ np.linalg.lstsq(truth, pair)[0]).T
+        varies = min(x @ x, y @ y) > 1e-5 * len(x)  # above the rounding of a re-saved file
+        result[model] = x @ y / np.sqrt((x @ x) * (y @ y)) if varies else np.nan
+    return pd.Series(result, dtype=float)
+
+
+def model_differences(
+    trials: pd.DataFrame, predictions: pd.DataFrame, resamples: int = RESAMPLES
+) -> pd.DataFrame:
+    """Paired differences, first − second, in `mad` and in `r`, on the stimuli that both answered.
+
+    `low` and `high` (95%) and `p_adjusted` use the bootstrap's standard error, and are
+    Bonferroni-adjusted over the pairs.
+    """
+    boot = _Bootstrap.of(trials, resamples)
+    errors, settings = _by_model(predictions, boot.stimuli), boot.mean_settings()
+    pairs = list(combinations(errors, 2))
+    scores: dict[tuple[str, bytes], Array] = {}
+
+    def score(model: str, shared: NDArray[np.bool_]) -> Array:
+        if (key := (model, shared.tobytes())) not in scores:
+            own = np.where(shared, errors[model], np.nan)
+            mad, r = boot.average(np.abs(own - settings)), boot.correlation(own[boot.item])[-1]
+            scores[key] = np.array([mad, r])
+        return scores[key]
+
+    rows = []
+    for first, second in pairs:
+        shared = np.isfinite(errors[first] + errors[second])
+        differences = score(first, shared) - score(second, shared)
+        for measure, draws in zip(["mad", "r"], differences, strict=True):
+            rows.append(
+                (measure, first, second, shared.sum(), draws[0], pd.Series(draws[1:]).std())
+            )
+    names = ["measure", "first", "second", "stimuli", "difference", "se"]
+    table = pd.DataFrame(rows, columns=names).astype({"difference": float, "se": float})
+    df = max(boot.df, 1)
+    t = stats.t(df)
+    table["se"] *= np.sqrt(1 + len(boot.conditions) / df)  # resampling n shapes varies as n − 1
+    se = table["se"].where(table["se"] > 1e-12)
+    margin = t.isf(0.025 / max(len(pairs), 1)) * se
+    return table.assign(
+        low=table["difference"] - margin,
+        high=table["difference"] + margin,
+        p_adjusted=np.minimum(2 * t.sf((table["difference"] / se).abs()) * len(pairs), 1),
+    ).sort_values("measure", kind="stable", ignore_index=True)
+
+
+def participant_fits(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    """How well each model describes each participant; `rank` 1 is the best.
+
+    `offset` is the participant's mean setting minus the model's (outward is positive). `distance`
+    is the mean absolute distance that remains without it, so that a constant bias does not decide
+    the match. `p` tests a model's distance against the best one's, paired over stimuli and
+    Bonferroni-adjusted. Models are ranked on the stimuli that all of them answered; one that failed
+    on most is not ranked.
+    """
+    rows = []
+    settings = trials.groupby(["participant", "stimulus"])["error"].mean()
+    models = predictions.pivot(index="stimulus", columns="model", values="error")
+    models = models[predictions["model"].unique()].astype(float)
+    for participant, own in settings.groupby("participant"):
+        own = own.droplevel("participant")
+        gaps = models.reindex(own.index).rsub(own, axis=0)
+        gaps = gaps.loc[:, gaps.notna().mean() >= 0.5].dropna()
+        if len(gaps) < 3 or gaps.empty:
+            continue
+        distances = (gaps - gaps.mean()).abs()
+        excess = distances.sub(distances[distances.mean().idxmin()], axis=0)
+        t = excess.mean() / excess.sem().where(excess.sem() > 0)
+        fit = {
+            "participant": participant,
+            "model": gaps.columns,
+            "rank": distances.mean().rank(method="first").astype(int),
+            "distance": distances.mean(),
+            "offset": gaps.mean(),
+            "offset_se": gaps.sem(),
+            "stimuli": len(gaps),
+            "p": np.minimum(2 * stats.t.sf(t, len(gaps) - 1) * (gaps.shape[1] - 1), 1),
+        }
+        rows.append(pd.DataFrame(fit))
+    names = ["participant", "model", "rank", "distance", "offset", "offset_se", "stimuli", "p"]
+    return pd.concat(rows, ignore_index=True) if rows else pd.DataFrame(columns=names)
+
+
+def best_models(fits: pd.DataFrame) -> pd.DataFrame:
+    """From `participant_fits`: each one's best model, and whether it is `clear` of all others."""
+    rivals = fits[fits["rank"] > 1].sort_values("rank").groupby("participant")
+    second = rivals.agg(runner_up=("model", "first"), runner_up_distance=("distance", "first"))
+    second["p"] = rivals["p"].max(skipna=False)
+    best = fits[fits["rank"] == 1].drop(columns=["rank", "p"]).join(second, on="participant")
+    return best.assign(clear=best["p"] < 0.05).reset_index(drop=True)

@@ -1,0 +1,138 @@
+"""The thesis's findings beside this data's. Each finding is a sign that some tests should show."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from amodal.analysis.completion.hypotheses import THEIRS_ALONE
+from amodal.analysis.completion.measures import HUMAN
+
+ALPHA = 0.05
+LOCAL, GLOBAL = ["linear", "elastica"], ["shapelet", "formlet"]
+MODELS = LOCAL + GLOBAL
+SYSTEMS = [HUMAN, *MODELS]
+
+
+@dataclass(frozen=True)
+class Finding:
+    topic: str
+    thesis: str
+    measure: str
+    table: str
+    sign: int  # of the estimate, or of `first` less `second`
+    rows: dict[str, list[Any]]  # the values that the table's columns must have
+
+
+# fmt: off
+FINDINGS = [
+    Finding("People's bias", "People are biased inward at the 50% gap.",
+            "bias", "against_zero", -1, {"system": [HUMAN], "gap_percent": [50]}),
+    Finding("Local models' bias", "Linear and elastica are biased inward at the 25 and 50% gaps.",
+            "bias", "against_zero", -1, {"system": LOCAL, "gap_percent": [25, 50]}),
+    Finding("Global models' bias", "Shapelets and formlets are biased outward at the 50% gap.",
+            "bias", "against_zero", 1, {"system": GLOBAL, "gap_percent": [50]}),
+    Finding("Bias by gap", "From 25 to 50%, people's and the local models' bias moves inward.",
+            "bias", "gap_contrasts", -1,
+            {"system": [HUMAN, *LOCAL], "first": [50], "second": [25]}),
+    Finding("Global bias by gap", "From 25 to 50%, the global models' bias moves outward.",
+            "bias", "gap_contrasts", 1, {"system": GLOBAL, "first": [50], "second": [25]}),
+    Finding("Bias by class", "Every system is more outward on natural than on synthetic shapes.",
+            "bias", "class_contrasts", 1,
+            {"system": SYSTEMS, "first": ["natural"], "second": ["synthetic"]}),
+    Finding("Most inward", "The linear model is more inward than every other system.",
+            "bias", "system_contrasts", -1, {"first": ["linear"], "second": SYSTEMS}),
+    Finding("People and elastica", "Elastica is more inward than people.",
+            "bias", "system_contrasts", -1, {"first": ["elastica"], "second": [HUMAN]}),
+    Finding("People and global models", "The global models are more outward than people.",
+            "bias", "system_contrasts", 1, {"first": GLOBAL, "second": [HUMAN]}),
+    Finding("Error by gap", "Every system's MAE grows with the gap.",
+            "mae", "slopes", 1, {"system": SYSTEMS}),
+    Finding("Error by class", "Every system's MAE grows faster on synthetic shapes.",
+            "mae", "slope_class_contrasts", 1,
+            {"system": SYSTEMS, "first": ["synthetic"], "second": ["natural"]}),
+    Finding("Steepest error", "The linear model's MAE grows faster than every other system's.",
+            "mae", "slope_system_contrasts", 1, {"first": ["linear"], "second": SYSTEMS}),
+    Finding("People's error", "People's MAE grows more slowly than the global models'.",
+            "mae", "slope_system_contrasts", -1, {"first": [HUMAN], "second": GLOBAL}),
+    Finding("Closest to people", "Elastica is closer to people than the other three models.",
+            "mad", "system_contrasts", -1, {"first": ["elastica"], "second": MODELS}),
+    Finding("Noise ceiling", "People are closer to each other than any model is to them.",
+            "mad", "system_contrasts", -1, {"first": [HUMAN], "second": MODELS}),
+    Finding("Deviation by class", "MAD grows faster on synthetic shapes, except for linear.",
+            "mad", "slope_class_contrasts", 1,
+            {"system": [HUMAN, "elastica", *GLOBAL], "first": ["synthetic"],
+             "second": ["natural"]}),
+    Finding("Steepest deviation", "Shapelets' MAD grows faster than every other system's.",
+            "mad", "slope_system_contrasts", 1, {"first": ["shapelet"], "second": SYSTEMS}),
+]
+# fmt: on
+
+
+def compare(results: Mapping[str, Mapping[str, pd.DataFrame]]) -> pd.DataFrame:
+    """One row a finding, from `inference.tests` for each measure.
+
+    By the adjusted p-values, the verdict is "agrees" if all of a finding's tests show its sign,
+    "partly" if some do, "differs" if none does and some show the opposite, "inconclusive" if none
+    is significant, and "not tested" if the data allow no test.
+    """
+    rows = []
+    for finding in FINDINGS:
+        table = results.get(finding.measure, {}).get(finding.table)
+        tests = pd.DataFrame() if table is None else _tests(table, finding)
+        rows.append((finding.topic, finding.thesis, *_judge(tests, finding)))
+    return pd.DataFrame(rows, columns=["finding", "thesis", "this_data", "verdict"])
+
+
+def _tests(table: pd.DataFrame, finding: Finding) -> pd.DataFrame:
+    """The finding's rows, with contrasts turned its way round."""
+    if "first" in table:
+        turned = table.rename(columns={"first": "second", "second": "first"})
+        table = pd.concat([table, turned.assign(estimate=-table["estimate"])], ignore_index=True)
+    return table[table[list(finding.rows)].isin(finding.rows).all(axis=1)]
+
+
+def _judge(tests: pd.DataFrame, finding: Finding) -> tuple[str, str]:
+    if tests.empty or tests["p_adjusted"].isna().all():
+        return (
+            "These data lack the systems, gaps, classes or participants to test it.",
+            "not tested",
+        )
+    significant, along = tests["p_adjusted"] < ALPHA, tests["estimate"] * finding.sign > 0
+    agree, opposite = significant & along, significant & ~along
+    exceptions = {
+        "Significantly opposite": opposite,
+        "Not significant": tests["p_adjusted"] >= ALPHA,
+        "Not tested": tests["p_adjusted"].isna(),
+    }
+    ends = (
+        np.format_float_positional(value, 2, fractional=False, trim="-", sign=True)
+        for value in tests["estimate"].agg(["min", "max"]).unique()
+    )
+    unit = "shape units per 1% of gap" if finding.table.startswith("slope") else "shape units"
+    span = " to ".join(ends).replace("-", "−")
+    text = f"Found in {agree.sum()} of {len(tests)} ({span} {unit})."
+    names = _names(tests)
+    for kind, among in exceptions.items():
+        if among.any():
+            text += f" {kind}." if among.all() else f" {kind}: {'; '.join(names[among])}."
+    if tests["note"].str.contains(THEIRS_ALONE).any():
+        text += " Holds for those who took part, not for people in general."
+    if agree.any():
+        return text, "agrees" if agree.all() else "partly"
+    return text, "differs" if opposite.any() else "inconclusive"
+
+
+def _names(tests: pd.DataFrame) -> pd.Series:
+    """Each row by what sets it apart from the others."""
+    formats = {"system": "{}", "first": "{}", "second": "against {}", "shape_class": "{}"}
+    parts = {
+        column: tests[column].map(form.format)
+        for column, form in (formats | {"gap_percent": "{:g}%"}).items()
+        if column in tests and tests[column].nunique() > 1
+    }
+    return pd.Series(
+        [", ".join(row) for row in zip(*parts.values(), strict=True)] or "", tests.index
+    )

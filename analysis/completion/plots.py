@@ -1,0 +1,215 @@
+"""The report's plots. Each takes the table that it shows and returns a matplotlib figure."""
+
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from amodal.analysis.completion.measures import CONDITION, HUMAN, MEASURES, mean_setting
+from amodal.analysis.completion.quality import deviations
+from amodal.analysis.report.style import GREY, Look, legend, looks, panels, plain_log_ticks, styled
+
+NAMES = {"bias": "Bias", "sd": "SD", "mae": "MAE", "mad": "MAD"}
+GAP_AXIS = "Gap (% of the contour)"
+_CLASS_LINES = ["-", "--", ":", "-."]
+
+
+def condition_name(shape_class: str, gap_percent: float) -> str:
+    return f"{shape_class}, {gap_percent:g}% gap"
+
+
+def _series(axes: Any, x: Any, y: Any, error: Any, look: Look, **line: Any) -> None:
+    axes.errorbar(x, y, error, color=look.colour, marker=look.marker, lw=1.3, **line)
+
+
+def _gap_axis(axes: Any, gaps: pd.Series) -> float:
+    """Mark the gaps, and return the width over which systems may be spread around each."""
+    ticks = np.unique(gaps)
+    span = np.ptp(ticks) or 10
+    axes.set_xticks(ticks, [f"{gap:g}" for gap in ticks])
+    axes.set_xlim(ticks[0] - 0.1 * span, ticks[-1] + 0.1 * span)
+    return span * (0.09 if len(ticks) > 1 else 0.14)
+
+
+def _spread(systems: dict[str, Look]) -> dict[str, float]:
+    return dict(zip(systems, np.linspace(-0.5, 0.5, len(systems) + 2)[1:-1], strict=True))
+
+
+@styled
+def by_gap(summary: pd.DataFrame, measure: str, people: str = HUMAN) -> Figure:
+    """A measure against the gap: a panel a shape class, a line a system. `people` names theirs."""
+    systems, classes = looks(summary["system"]), summary.groupby("shape_class")
+    figure, axes = panels(len(classes), size_in=(3.8, 3.1), sharey=True)
+    for panel, (shape_class, rows) in zip(axes, classes, strict=True):
+        width = _gap_axis(panel, summary["gap_percent"])
+        panel.axhline(0, color=GREY, lw=0.6)
+        for system, shift in _spread(systems).items():
+            own = rows[rows["system"] == system]
+            x = own["gap_percent"] + shift * width
+            order = 3 if system == HUMAN else 2
+            _series(panel, x, own[measure], own[f"{measure}_se"], systems[system], zorder=order)
+            if system == HUMAN and measure == "mad":
+                panel.fill_between(x, 0, own[measure], color="#000000", alpha=0.07, lw=0)
+        panel.set(title=shape_class, xlabel=GAP_AXIS)
+    _label_left(axes, f"{NAMES[measure]} (shape units)")
+    people += " (noise ceiling)" * (measure == "mad")
+    legend(figure, {people if name == HUMAN else name: look for name, look in systems.items()})
+    return figure
+
+
+def _label_left(axes: list[Any], label: str) -> None:
+    for panel in axes:
+        if panel.get_subplotspec().is_first_col():
+            panel.set_ylabel(label)
+
+
+@styled
+def by_class(summary: pd.DataFrame, people: str = HUMAN) -> Figure:
+    """Shape classes side by side: a row a system, a column a measure."""
+    systems = looks(summary["system"])
+    classes = dict(zip(sorted(summary["shape_class"].unique()), cycle(_CLASS_LINES)))
+    figure, axes = panels(4 * len(systems), 4, (2.1, 1.25), sharex=True, sharey="col")
+    for index, (system, look) in enumerate(systems.items()):
+        for panel, measure in zip(axes[4 * index :], MEASURES, strict=False):
+            panel.axhline(0, color=GREY, lw=0.6)
+            for name, own in summary[summary["system"] == system].groupby("shape_class"):
+                line = {"ls": classes[name], "mfc": look.colour if classes[name] == "-" else "w"}
+                _series(panel, own["gap_percent"], own[measure], own[f"{measure}_se"], look, **line)
+        axes[4 * index].set_ylabel(people if system == HUMAN else system)
+    for panel, measure in zip(axes, MEASURES, strict=False):
+        panel.set_title(f"{NAMES[measure]} (shape units)")
+    for panel in axes[-4:]:
+        _gap_axis(panel, summary["gap_percent"])
+        panel.set_xlabel(GAP_AXIS)
+    lines = [
+        Line2D([], [], color=GREY, ls=ls, marker="o", mfc=GREY if ls == "-" else "w", label=name)
+        for name, ls in classes.items()
+    ]
+    legend(figure, {}, lines)
+    return figure
+
+
+@styled
+def scatter(
+    trials: pd.DataFrame, predictions: pd.DataFrame, title: str, people: str = HUMAN
+) -> Figure:
+    """People's errors against each model's, for the trials of one condition."""
+    systems = looks(predictions["model"])
+    figure, axes = panels(len(systems), 5, (2.2, 2.35), sharex=True, sharey=True)
+    mean = mean_setting(trials)
+    shown = predictions[predictions["stimulus"].isin(mean.index)]
+    # One wild prediction must not shrink every panel.
+    widest = max(trials["error"].abs().max(), 0.01)
+    edge = np.clip(shown["error"].abs().fillna(0).max(), widest, 1.5 * widest)
+    reach = 1.06 * edge
+    for panel, (model, look) in zip(axes, systems.items(), strict=True):
+        errors = shown[shown["model"] == model].set_index("stimulus")["error"]
+        beyond, errors = (errors.abs() > edge).sum(), errors.clip(-edge, edge)
+        if beyond:
+            note = f"{beyond} beyond, drawn at the edge"
+            panel.text(0.03, 0.99, note, transform=panel.transAxes, va="top", size=7, color=GREY)
+        panel.axline((0, 0), slope=1, color=GREY, lw=0.6)
+        single = errors.reindex(trials["stimulus"]), trials["error"]
+        panel.plot(*single, ".", color="#C8C8C8", ms=2.5, mew=0, rasterized=len(trials) > 2000)
+        panel.plot(errors.reindex(mean.index), mean, look.marker, color=look.colour, ms=3.5, mew=0)
+        panel.set(title=model, xlim=(-reach, reach), ylim=(-reach, reach))
+        panel.set_xlabel("Model error (shape units)")
+        panel.locator_params(nbins=5)
+    _label_left(axes, f"{people.capitalize()} error (shape units)")
+    figure.suptitle(title)
+    return figure
+
+
+@styled
+def correlations(table: pd.DataFrame) -> Figure:
+    """Each model's correlation with people against the gap, under the noise ceiling."""
+    table = table.dropna(subset="gap_percent")
+    systems, classes = looks(table["model"]), table.groupby("shape_class")
+    figure, axes = panels(len(classes), size_in=(3.8, 3.1), sharey=True)
+    for panel, (shape_class, rows) in zip(axes, classes, strict=True):
+        width = _gap_axis(panel, table["gap_percent"])
+        for model, shift in _spread(systems).items():
+            own, look = rows[rows["model"] == model], systems[model]
+            x = own["gap_percent"] + shift * width
+            _series(panel, x, own["r"], None, look)
+            panel.vlines(x, own["r_low"], own["r_high"], color=look.colour, lw=1)
+        ceiling = rows.groupby("gap_percent")["ceiling"].median()
+        panel.plot(ceiling.index, ceiling, "k_--", ms=16, lw=1)
+        panel.set(title=shape_class, xlabel=GAP_AXIS)
+    axes[0].set_ylim(min(0, axes[0].get_ylim()[0]), 1.02)
+    _label_left(axes, "Correlation with single settings (r)")
+    ceilings = [Line2D([], [], color="k", ls="--", lw=1, label="noise ceiling")]
+    legend(figure, systems, ceilings if table["ceiling"].notna().any() else [])
+    return figure
+
+
+@styled
+def participant_fits(fits: pd.DataFrame, models: list[str]) -> Figure:
+    """Each participant's distance from each model."""
+    systems, people = looks(models), pd.Index(fits["participant"].unique())
+    figure, (panel,) = panels(1, size_in=(7.6, 3.2))
+    for model, shift in _spread(systems).items():
+        own, look = fits[fits["model"] == model], systems[model]
+        x = people.get_indexer(own["participant"]) + 0.6 * shift
+        size = 5 if len(people) < 40 else 2.5
+        panel.plot(x, own["distance"], look.marker, color=look.colour, ms=size)
+    step = -(-len(people) // 40)
+    upright = sum(len(name) + 2 for name in people) > 90
+    panel.set_xticks(range(0, len(people), step), people[::step], rotation=90 * upright)
+    panel.set(xlabel="Participant", ylabel="Distance from the model (shape units)")
+    panel.set(xlim=(-0.7, len(people) - 0.3), ylim=(0, 1.1 * fits["distance"].max() or 1))
+    legend(figure, systems)
+    return figure
+
+
+@styled
+def time_course(trials: pd.DataFrame, bins: int = 12) -> Figure:
+    """Deviation from the others, its size and response time over each session."""
+    deviation = deviations(trials)
+    typical = deviation.abs().groupby([trials[key] for key in CONDITION]).transform("mean")
+    rows = trials.assign(deviation=deviation, size=deviation.abs() / typical)
+    part = pd.cut(rows["trial"], int(np.clip(rows["trial"].nunique() // 4, 1, bins)), labels=False)
+    course = rows.groupby(["participant", "session", part.rename("bin")]).agg(
+        trial=("trial", "mean"),
+        deviation=("deviation", "mean"),
+        size=("size", "mean"),
+        rt_s=("rt_s", "median"),
+    )
+    labels = {
+        "deviation": "Deviation (shape units)",
+        "size": "Its size (× the condition's mean)",
+        "rt_s": "Median response time (s)",
+    }
+    figure, axes = panels(3, size_in=(2.9, 2.6))
+    time, mean = course["trial"].unstack("bin").T, course.groupby("bin").mean()
+    for panel, (column, label) in zip(axes, labels.items(), strict=True):
+        panel.plot(time, course[column].unstack("bin").T, color="#BBBBBB", lw=0.7)
+        panel.plot(mean["trial"], mean[column], "ko-", ms=3)
+        panel.set(xlabel="Trial", ylabel=label)
+    for panel in axes[1:]:
+        panel.set_ylim(0, 1.05 * panel.get_ylim()[1])
+    return figure
+
+
+@styled
+def lambda_curves(curves: pd.DataFrame) -> Figure:
+    """The elastica's training error against λ, with the chosen value marked."""
+    colour, classes = looks(["elastica"])["elastica"].colour, curves.groupby("shape_class")
+    lines = dict(zip(np.unique(curves["gap_percent"]), cycle(_CLASS_LINES)))
+    figure, axes = panels(len(classes), size_in=(3.8, 2.8), sharey=True)
+    for panel, (shape_class, rows) in zip(axes, classes, strict=True):
+        for gap, own in rows.groupby("gap_percent"):
+            panel.plot(own["lam"], own["mae"], color=colour, ls=lines[gap])
+            best = own[own["chosen"]]
+            panel.plot(best["lam"], best["mae"], "^", color=colour, mec="k", ms=7)
+        panel.set(title=shape_class, xlabel="λ (chord = 1)", xscale="log")
+        plain_log_ticks(panel.xaxis)
+    axes[0].set_ylim(0, 2 * curves.loc[curves["chosen"], "mae"].max() or 1)
+    _label_left(axes, "Training MAE (shape units)")
+    keys = [Line2D([], [], color=colour, ls=ls, label=f"{g:g}% gap") for g, ls in lines.items()]
+    keys.append(Line2D([], [], color=colour, marker="^", mec="k", ls="", ms=7, label="chosen λ"))
+    legend(figure, {}, keys)
+    return figure

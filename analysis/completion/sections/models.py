@@ -1,0 +1,48 @@
+"""Where the models fail, and how they were trained."""
+
+from amodal.analysis.completion import gallery, plots
+from amodal.analysis.completion.study import Study
+from amodal.analysis.report.page import Block, Heading, Plot, Section, Table, listed
+
+
+def section(study: Study) -> Section:
+    fitted, worst = study.fitted, study.worst_stimuli()
+    blocks: list[Block] = []
+    for model in study.model_names:
+        rows = worst[worst["model"] == model]
+        if len(rows):
+            figure = gallery.gallery(
+                rows, study.trials, study.stimuli, fitted.curves, study.model_names
+            )
+            caption = f"Where {model} (the heavy line) misses the true contour most, by condition. "
+            caption += "Each model's mark is its prediction."
+            blocks.append(Plot(f"worst-{model}", caption, figure))
+    blocks.append(Table("worst-stimuli", "The stimuli shown above.", worst, folded=True))
+
+    failures = study.predictions.loc[study.predictions["error"].isna()]
+    cautions = [
+        f"{model} gave no prediction for {len(rows)} of {len(study.stimuli)} stimuli "
+        f"({listed(rows['stimulus'], 5)}), which are left out of its measures and comparisons."
+        for model, rows in failures.groupby("model", sort=False)
+    ]
+    if cautions:
+        table = failures[["model", "stimulus", "failure"]]
+        blocks += [Heading("Failed predictions"), Table("failures", "Each with its reason.", table)]
+
+    curves = fitted.lambda_curves
+    cautions += [note for note in fitted.notes if " failed on " not in note]
+    if len(fitted.training):
+        blocks.append(Heading("Training"))
+    if len(curves):
+        caption = "The elastica's error on the training shapes as λ, the cost of length, varies."
+        chosen = curves[curves["chosen"]].drop(columns="chosen")
+        blocks += [
+            Plot("lambda", caption, plots.lambda_curves(curves)),
+            Table("lambda", "The chosen λ; the file has the whole curves.", curves, chosen),
+        ]
+    rest = fitted.training.query("model != 'elastica'").dropna(axis=1, how="all")
+    if len(rest):
+        blocks.append(Table("training", "The other models' training.", rest, folded=True))
+    caption = "Every prediction, as amodal predict writes them:"
+    blocks.append(Table("predictions", caption, study.predictions, study.predictions.head(0)))
+    return Section("Where the models fail", blocks, cautions=cautions)

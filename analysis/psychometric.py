@@ -1,0 +1,119 @@
+"""A psychometric function's threshold, fitted by psignifit, with a bootstrap interval."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from psignifit import psignifit
+from psignifit.sigmoids import Gaussian
+from scipy.special import ndtr, ndtri, softmax
+
+from amodal.experiment.staircase import Rule
+
+LAPSE = 0.01  # fixed, since a staircase stays too near the threshold to measure it
+REPLICATES = 1000
+_WIDTH_IN_SDS = 2 * ndtri(0.95)
+
+
+class _Normal(Gaussian):
+    """psignifit's cumulative normal, without the cost of scipy.stats on every call.
+
+    Its threshold is where the staircase settles, which is the level that the data fix best.
+    """
+
+    def __init__(self, rule: Rule, floor: float) -> None:
+        super().__init__()
+        self.floor = floor
+        self._z = ndtri((rule.target - floor) / (1 - LAPSE - floor))
+
+    def _value(self, stimulus_level: NDArray, threshold: NDArray, width: NDArray) -> NDArray:
+        return ndtr((stimulus_level - threshold) * (_WIDTH_IN_SDS / width) + self._z)
+
+    def chance(self, levels: NDArray, threshold: ArrayLike, width: ArrayLike) -> NDArray:
+        return self(levels, threshold, width, self.floor, LAPSE)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    threshold: float
+    spread: float  # the cumulative normal's SD
+    sigmoid: _Normal
+    replicates: NDArray[np.float64]  # the threshold's bootstrap distribution
+    counts: NDArray[np.float64]  # a row per level: level, yeses, trials
+
+    @property
+    def interval(self) -> NDArray[np.floating]:
+        return np.percentile(self.replicates, [2.5, 97.5])
+
+    @property
+    def bracketed(self) -> bool:
+        """Whether levels were shown on both sides of the threshold."""
+        return bool(self.counts[0, 0] < self.threshold < self.counts[-1, 0])
+
+    def curve(self, levels: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self.sigmoid.chance(levels, self.threshold, self.spread * _WIDTH_IN_SDS)
+
+
+def fit(levels: ArrayLike, yes: ArrayLike, rule: Rule, floor: float = LAPSE) -> Fit | None:
+    """Fit the share of yeses, which rises with the level from `floor`. None if nothing varies.
+
+    The estimate is the posterior mean, with priors flat in the threshold and in the log width.
+    The width, from 5 to 95% of the rise, is at most the staircase's whole range.
+    """
+    shown, which = np.unique(np.asarray(levels).round(4), return_inverse=True)
+    counts = np.column_stack([shown, np.bincount(which, np.asarray(yes)), np.bincount(which)])
+    if len(shown) < 2 or np.ptp(np.asarray(yes, dtype=int)) == 0:
+        return None
+    narrowest, sigmoid = rule.step / 2, _Normal(rule, floor)
+    result = psignifit(
+        counts,
+        experiment_type="2AFC" if floor == 0.5 else "yes/no",
+        sigmoid=sigmoid,
+        fixed_parameters={"lambda": LAPSE, "eta": 0.0} | ({} if floor == 0.5 else {"gamma": floor}),
+        priors={"threshold": np.ones_like, "width": lambda w: 1 / np.maximum(w, narrowest)},
+        bounds={"width": (narrowest, max(rule.highest - rule.lowest, 4 * rule.step))},
+        steps_moving_bounds={"threshold": 150, "width": 100},
+        grid_steps={"threshold": 50, "width": 30},
+        max_bound_value=1e-9,
+        verbose=False,
+        debug=True,
+    )
+    grid, mean = result.parameter_values, result.parameter_estimate_mean
+    functions = np.stack(np.meshgrid(grid["threshold"], grid["width"], indexing="ij"), axis=-1)
+    posterior = result.debug["posteriors"].ravel()
+    errors = _bootstrap(functions.reshape(-1, 2), posterior, sigmoid, rule, len(which))
+    return Fit(
+        mean["threshold"],
+        mean["width"] / _WIDTH_IN_SDS,
+        sigmoid,
+        mean["threshold"] - errors,
+        counts,
+    )
+
+
+def _bootstrap(
+    functions: NDArray, posterior: NDArray, sigmoid: _Normal, rule: Rule, trials: int
+) -> NDArray[np.float64]:
+    """The errors of refits to new runs of the staircase, on a grid of (threshold, width).
+
+    New answers at the old levels would give intervals that are too wide, since a staircase follows
+    the threshold. Each run answers by a function drawn from the posterior, because a staircase
+    leaves the slope uncertain. The log likelihood is linear in the counts, so all the refits are
+    one matrix product.
+    """
+    rng = np.random.default_rng(0)
+    live = posterior > 1e-12
+    threshold, width = functions[live].T
+    drawn = rng.choice(live.sum(), REPLICATES, p=posterior[live] / posterior[live].sum())
+    levels = np.arange(rule.lowest, rule.highest + rule.step / 2, rule.step)
+    chance = sigmoid.chance(levels, threshold[:, None], width[:, None])
+    at = np.abs(levels - threshold[drawn, None]).argmin(axis=1)
+    runs, streak = np.arange(REPLICATES), np.zeros(REPLICATES, dtype=int)
+    counts = np.zeros((REPLICATES, 2, len(levels)))
+    for luck in rng.random((trials, REPLICATES)):
+        yes = (luck < chance[drawn, at]).astype(int)
+        counts[runs, yes, at] += 1
+        streak = (streak + 1) * yes % rule.down
+        at = np.minimum(np.maximum(at + 1 - yes - yes * (streak == 0), 0), len(levels) - 1)
+    likelihood = counts.reshape(REPLICATES, -1) @ np.log(np.hstack([1 - chance, chance])).T
+    return softmax(likelihood - np.log(width), axis=1) @ threshold - threshold[drawn]

@@ -1,0 +1,1 @@
+"""What every task's report is made with: the page, its words and the figures' style."""

@@ -1,0 +1,109 @@
+"""How every figure looks, and how it is saved.
+
+Draw inside a function decorated with `@styled`, on a figure from `panels`. Text is never read as
+mathtext, since it holds users' names; so a log axis needs `plain_log_ticks`.
+"""
+
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, cycle
+from statistics import fmean
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
+
+from amodal.common.figures import figure_settings
+
+GREY = "#777777"
+WARNING = "#B3261E"
+_SETTINGS: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "figure.titlesize": 11,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "lines.markersize": 4.5,
+    "savefig.dpi": 170,
+}
+styled = figure_settings(_SETTINGS)
+
+
+@dataclass(frozen=True)
+class Look:
+    colour: str
+    marker: str
+
+
+# The colour-blind-safe palettes of Okabe and Ito and of Paul Tol; markers repeat the distinction.
+_LOOKS = {
+    "human": Look("#000000", "o"),
+    "linear": Look("#0072B2", "s"),
+    "elastica": Look("#E69F00", "^"),
+    "shapelet": Look("#009E73", "D"),
+    "formlet": Look("#CC79A7", "v"),
+    "euler": Look("#56B4E9", "<"),
+    "symmetry": Look("#D55E00", "X"),
+    "exemplar": Look("#882255", "P"),
+    "learned": Look("#332288", "*"),
+    "learned-local": Look("#999933", ">"),
+}
+_SPARE_COLOURS = ["#888888", "#AA4499", "#DDCC77", "#117733", "#661100", "#44AA99"]
+
+
+def looks(systems: Iterable[str]) -> dict[str, Look]:
+    """A colour and marker for each system: fixed for ours, in order of appearance for others."""
+    more = (mpl.colors.to_hex(mpl.colormaps["turbo"](i * 0.618 % 1)) for i in count(1))
+    spare = map(Look, chain(_SPARE_COLOURS, more), cycle("phd8H"))
+    return {name: _LOOKS.get(name) or next(spare) for name in dict.fromkeys(systems)}
+
+
+def panels(
+    count: int, columns: int = 3, size_in: tuple[float, float] = (3.3, 2.9), **subplots: Any
+) -> tuple[Figure, list[Any]]:
+    """A figure with `count` axes of `size_in` each, in even rows of at most `columns`."""
+    rows = -(-count // columns)
+    columns = -(-count // rows)
+    width, height = max(size_in[0] * columns + 0.5, 4.8), size_in[1] * rows + 0.6
+    figure = Figure(figsize=(width, height), layout="constrained")
+    axes = list(figure.subplots(rows, columns, squeeze=False, **subplots).flat)
+    for index in range(count, len(axes)):
+        axes[index].remove()
+        axes[index - columns].xaxis.set_tick_params(labelbottom=True)
+    return figure, axes[:count]
+
+
+def legend(figure: Figure, entries: dict[str, Look], extra: Sequence[Line2D] = ()) -> None:
+    """One legend under all the panels."""
+    handles = [Line2D([], [], color=k.colour, marker=k.marker) for k in entries.values()]
+    labels = [*entries, *(str(line.get_label()) for line in extra)]
+    fitting = max(1, int(figure.get_figwidth() / (0.65 + 0.075 * fmean(map(len, labels)))))
+    rows = -(-len(labels) // fitting)
+    figure.set_figheight(figure.get_figheight() + 0.2 * rows)
+    figure.legend(
+        [*handles, *extra], labels, loc="outside lower center", ncols=-(-len(labels) // rows)
+    )
+
+
+def plain_log_ticks(axis: Axis) -> None:
+    axis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+@styled
+def render(figure: Figure, stamp: str = "") -> dict[str, bytes]:
+    """The figure as "png" and "pdf". `stamp` ("Simulated data") opens its title."""
+    if stamp:
+        title = figure.get_suptitle()
+        figure.set_figheight(figure.get_figheight() + (0 if title else 0.2))
+        figure.suptitle(f"{stamp}: {title}" if title else stamp, color=WARNING)
+    png, pdf = io.BytesIO(), io.BytesIO()
+    figure.savefig(png, format="png")
+    figure.set_layout_engine("none")  # laying out is half the cost, and once is enough
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return {"png": png.getvalue(), "pdf": pdf.getvalue()}

@@ -1,0 +1,1 @@
+"""The shape-completion task: its config, its stimuli and each participant's order."""

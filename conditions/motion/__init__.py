@@ -1,0 +1,1 @@
+"""The motion task's config."""

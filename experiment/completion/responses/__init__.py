@@ -1,0 +1,1 @@
+"""The ways of answering a completion trial, one file each."""

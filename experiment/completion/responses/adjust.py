@@ -1,0 +1,77 @@
+"""Where the probe is on its line, given what the keys and the mouse have done."""
+
+import numpy as np
+
+from amodal.conditions.completion.config import Response
+from amodal.experiment.window.events import Event
+from amodal.stimuli.geometry import Points
+
+HOLD_AFTER_S = 0.25  # a shorter press is a tap
+MOUSE_REST_S = 0.25  # a movement after a longer rest is a new adjustment
+
+
+def key_signs(normal: Points) -> dict[str, float]:
+    """Each arrow key's direction on the line. It follows the screen, never inside and outside."""
+    right, up = np.sign(np.round(normal, 9)).tolist()
+    right, up = right or up, up or right
+    return {"right": right, "left": -right, "up": up, "down": -up}
+
+
+def travel_deg(held_s: float, response: Response) -> float:
+    """How far one press has moved the probe: a step, then a steady rise to the top speed."""
+    moving_s = max(0.0, held_s - HOLD_AFTER_S)
+    rising_s = min(moving_s, response.ramp_s)
+    at_top_s = moving_s - rising_s + rising_s**2 / (2 * response.ramp_s)
+    return response.step_arcmin / 60 + response.speed_deg_s * at_top_s
+
+
+class Probe:
+    """Its motion depends on time alone, so it is the same at any refresh rate."""
+
+    def __init__(
+        self,
+        start_deg: float,
+        range_deg: float,
+        normal: Points,
+        response: Response,
+        px_per_deg: float,
+    ) -> None:
+        self.offset_deg = start_deg
+        self.adjustments = 0
+        self.keyed = False  # whether an arrow key has been pressed
+        self._range_deg = range_deg
+        self._response = response
+        self._signs = key_signs(normal)
+        self._deg_per_px = normal / px_per_deg
+        self._held: dict[str, tuple[float, float]] = {}  # key: time of its press, travel so far
+        self._mouse_moved_s = -np.inf
+
+    @property
+    def at_limit(self) -> bool:
+        return abs(self.offset_deg) >= self._range_deg
+
+    def take(self, event: Event) -> None:
+        if event.presses(*self._signs):
+            self._held[event.name] = (event.time_s, 0.0)
+            self.adjustments += 1
+            self.keyed = True
+            self.advance(event.time_s)
+        elif event.kind == "release" and event.name in self._held:
+            self.advance(event.time_s)
+            del self._held[event.name]
+        elif event.kind == "resume":
+            self._held.clear()
+        elif event.kind == "move" and self._response.mouse and any(event.moved_px):
+            self.adjustments += int(event.time_s - self._mouse_moved_s > MOUSE_REST_S)
+            self._mouse_moved_s = event.time_s
+            self._move(float(self._deg_per_px @ event.moved_px))
+
+    def advance(self, now_s: float) -> None:
+        """Move as far as the held keys ask by this time."""
+        for key, (pressed_s, done_deg) in self._held.items():
+            due_deg = max(done_deg, travel_deg(now_s - pressed_s, self._response))
+            self._held[key] = (pressed_s, due_deg)
+            self._move(self._signs[key] * (due_deg - done_deg))
+
+    def _move(self, by_deg: float) -> None:
+        self.offset_deg = min(max(self.offset_deg + by_deg, -self._range_deg), self._range_deg)

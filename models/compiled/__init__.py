@@ -1,0 +1,1 @@
+"""What the models' hot loops are compiled with."""

@@ -1,8 +1,0 @@
-"""Linear completion: the chord across the gap. Its offset is 0."""
-
-from models.interface import Guess
-from stimuli.geometry import Points
-
-
-def complete(visible: Points, n_hidden: int) -> Guess:
-    return Guess((visible[-1:] + visible[:1]) / 2)

@@ -1,0 +1,1 @@
+"""Curves that follow from the ends of the gap alone."""

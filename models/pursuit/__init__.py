@@ -1,0 +1,1 @@
+"""Global models that start from an ellipse and add components greedily."""

@@ -1,0 +1,32 @@
+"""What the two global models share: their starting ellipse and the form of their answer.
+
+A fit is a whole closed curve. Its first points stand for the visible dots, the rest for the hidden.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from amodal.models.frame import Complex, rms
+from amodal.models.interface import Guess
+from amodal.stimuli.geometry import Points, as_complex
+
+COUNT = 64
+EXACT = 1e-12  # a residual this small, in RMS radii, leaves nothing to fit
+
+
+def ellipse(target: Complex, n_hidden: int) -> Complex:
+    """The least-squares affine image of a circle, with dot i tied to its point i."""
+    circle, inverse = _circle(len(target), n_hidden)
+    return (circle * (inverse * target).sum(axis=1)).sum(axis=1)
+
+
+def guess_of(fit: Points, visible: Points) -> Guess:
+    return Guess(fit[len(visible) :], rms(as_complex(fit[: len(visible)] - visible)))
+
+
+@lru_cache(maxsize=64)
+def _circle(n_visible: int, n_hidden: int) -> tuple[np.ndarray, np.ndarray]:
+    angle = np.linspace(0, 2 * np.pi, n_visible + n_hidden, endpoint=False)
+    circle = np.stack([np.ones_like(angle), np.cos(angle), np.sin(angle)], axis=1)
+    return circle, np.linalg.pinv(circle[:n_visible])

@@ -1,0 +1,168 @@
+"""Completion by reflection in the best mirror axis of the visible contour, whole or of a part.
+
+Candidate axes are refined by matching each reflected dot to the nearest point of the contour. A dot
+at distance d from it gives the evidence log(tolerance / d), less on straight stretches, which match
+anything. The symmetric part runs from the gap's ends as far as makes the summed evidence greatest.
+Where the gap's mirror image is hidden too, or the evidence is weak, elastica stands in.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from amodal.models.chord import Real, chord_frame, from_gap
+from amodal.models.frame import Complex
+from amodal.models.interface import Guess, Trained, Training
+from amodal.models.local import elastica
+from amodal.models.symmetric import mirror
+from amodal.stimuli.geometry import Points, as_complex, as_points
+
+MIN_EVIDENCE = 50.0
+# Lengths are in 120ths of the contour.
+_TOLERANCE, _PRECISION, _BAND = 1.0, 0.03, 4
+_CANDIDATES, _STEPS = 3, 7
+
+
+@dataclass(frozen=True)
+class _Axis:
+    centre: complex
+    turn: complex
+    evidence: float
+    support: float  # the share of the visible dots that match within the symmetric part
+    partners: tuple[float, float]  # where the gap's start and end reflect to, in dots; or NaN
+
+
+def complete(
+    visible: Points, n_hidden: int, min_evidence: float = MIN_EVIDENCE, lam: float | None = None
+) -> Guess:
+    lam = lam or elastica.default_lambda(len(visible) + n_hidden, n_hidden)
+    z = as_complex(visible)
+    origin, unit = chord_frame(z)
+    unit = unit * (len(z) + n_hidden) / 120
+    z = (z - origin) / unit
+    axes = _axes(z, n_hidden)
+    if not axes:
+        return _smooth(visible, lam, {"evidence": 0.0, "support": 0.0})
+    # An axis that shows the whole gap goes before a somewhat better one that shows part of it.
+    best = max(axes, key=lambda a: (a.evidence >= min_evidence, a.evidence * _usefulness(a)))
+    direction = np.degrees(np.angle(best.turn * unit[0] ** 2)) / 2 % 180
+    x, y = as_points(best.centre * unit + origin)[0]
+    details = {"evidence": best.evidence, "support": best.support}
+    details |= {"axis_x": x, "axis_y": y, "axis_direction_deg": direction}
+    if best.evidence < min_evidence or np.isnan(best.partners).all():
+        return _smooth(visible, lam, details)
+    fallback = "part" if np.isnan(best.partners).any() else "none"
+    between = as_points(_reflection(z, best, lam) * unit + origin)
+    return Guess(between, details={**details, "fallback": fallback})
+
+
+def train(training: Training, min_evidence: float = MIN_EVIDENCE) -> Trained:
+    """The smooth completion takes the study's λ."""
+    return Trained(elastica.train(training).keywords)
+
+
+def _smooth(visible: Points, lam: float, details: dict[str, float]) -> Guess:
+    return Guess(elastica.complete(visible, 1, lam).between, details={**details, "fallback": "all"})
+
+
+def _usefulness(axis: _Axis) -> float:
+    return 0.4 ** np.isnan(axis.partners).sum()
+
+
+def _axes(z: Complex, n_hidden: int) -> list[_Axis]:
+    """The best few pairings for the whole contour and for parts beside the gap, refined."""
+    per_unit = (len(z) + n_hidden) / 120
+    after = np.arange(len(z)) / per_unit
+    nearest = from_gap(len(z)) / per_unit
+    weights = np.exp(-np.array([0 * after, nearest / 12, nearest / 4, after / 6, after[::-1] / 6]))
+    found = mirror.search(z, n_hidden, weights)
+    doubt = found.doubt
+    dips = (doubt <= np.roll(doubt, 1, axis=1)) & (doubt <= np.roll(doubt, -1, axis=1))
+    doubt = np.where(dips, doubt, np.inf)
+    kind, pairing = np.nonzero((doubt <= np.sort(doubt)[:, [_CANDIDATES - 1]]) & (doubt < np.inf))
+    start = (part[kind, pairing, None] for part in (found.centre, found.turn))
+    return _refined(z, n_hidden, pairing, weights[kind], *start) if len(kind) else []
+
+
+def _refined(
+    z: Complex, n_hidden: int, pairing: NDArray, weights: Real, centre: Complex, turn: Complex
+) -> list[_Axis]:
+    dots = len(z) + n_hidden
+    stride = max(1, dots // 120)
+    half = np.arange(0, (len(z) + 1) // 2, stride)
+    tested = np.union1d(half, len(z) - 1 - half)
+    own, weights = z[tested], weights[:, tested]
+    bend = np.abs(np.angle(np.diff(own)[1:] * np.diff(own)[:-1].conj()))
+    bend = np.pad(bend, 1, "edge") * dots / (120 * stride)
+    partner = (pairing[:, None] - tested) % dots
+    paired = partner < len(z)
+    reach = int(np.ceil(_BAND * dots / 120))
+    segments = np.clip(partner[..., None] + np.arange(-reach, reach), 0, len(z) - 2)
+    start, edge = z[segments], np.diff(z)[segments]
+    for step in range(_STEPS):
+        image = mirror.reflect(own, centre, turn)
+        match, place = _nearest(segments, start, edge, image)
+        distance = np.abs(match - image)
+        evidence = paired * _evidence(distance, bend) * stride * 120 / dots
+        part = paired & (_best_run(evidence) | _best_run(evidence[:, ::-1])[:, ::-1])
+        if step < _STEPS - 1:
+            w = paired * (weights if step < 2 else part + 1e-6 * weights)
+            w /= np.hypot(distance, _PRECISION) ** min(step, 2)
+            centre = (w * (own + match)).sum(1, keepdims=True) / (2 * w.sum(1, keepdims=True))
+            product = (w * (own - centre) * (match - centre)).sum(1, keepdims=True)
+            turn = product / (abs(product) + 1e-30)
+    ends = np.where(paired, place, np.nan)[:, [-1, 0]]
+    support = (part & (evidence > 0)).mean(axis=1)
+    rows = zip(centre[:, 0], turn[:, 0], (evidence * part).sum(1), support, ends, strict=True)
+    return [_Axis(*row[:4], tuple(row[4])) for row in rows]
+
+
+def _evidence(distance: Real, bend: Real) -> Real:
+    """Straight stretches match anything; bent ones hardly ever match exactly by chance."""
+    near = np.maximum(np.log(_TOLERANCE / np.hypot(distance, _PRECISION)), -1)
+    exact = np.maximum(np.log(2 * _PRECISION / np.hypot(distance, _PRECISION / 10)), 0)
+    return near * (0.4 + 1.2 * np.minimum(bend, 0.5)) + exact * np.minimum(bend / 0.05, 1)
+
+
+def _nearest(
+    segments: NDArray, start: Complex, edge: Complex, points: Complex
+) -> tuple[Complex, Real]:
+    """For each point, the nearest point on its own segments, and its fractional index."""
+    apart = points[..., None] - start
+    along = apart.real * edge.real + apart.imag * edge.imag
+    t = np.clip(along / (edge.real**2 + edge.imag**2 + 1e-30), 0, 1)
+    apart -= t * edge
+    best = (apart.real**2 + apart.imag**2).argmin(axis=-1)
+    index = (*np.indices(best.shape, sparse=True), best)
+    return points - apart[index], segments[index] + t[index]
+
+
+def _best_run(evidence: Real) -> NDArray[np.bool_]:
+    """In each row, the run from the start with the greatest sum. It may be empty."""
+    sums = np.pad(evidence.cumsum(axis=1), ((0, 0), (1, 0)))
+    return np.arange(evidence.shape[1]) < sums.argmax(axis=1)[:, None]
+
+
+def _reflection(z: Complex, axis: _Axis, lam: float) -> Complex:
+    """The points across the gap: the image of the contour between its ends' partners."""
+    start, end = axis.partners
+    first, last = len(z) - 1 if np.isnan(start) else start, 0 if np.isnan(end) else end
+    dots = np.arange(len(z))[::-1]
+    at = np.r_[first, dots[(dots < first - 1e-3) & (dots > last + 1e-3)], last]
+    image = mirror.reflect(np.asarray(np.interp(at, dots[::-1], z)), axis.centre, axis.turn)
+    if first - last < 1e-3:
+        return _bridge(z[-2:], z[:2], lam)
+    if np.isnan(end):
+        image += z[-1] - image[0]
+        return np.r_[image[1:], _bridge(image[-2:], z[:2], lam)]
+    if np.isnan(start):
+        image += z[0] - image[-1]
+        return np.r_[_bridge(z[-2:], image[:2], lam), image[:-1]]
+    return (image + np.interp(at, [last, first], z[[0, -1]] - image[[-1, 0]]))[1:-1]
+
+
+def _bridge(before: Complex, after: Complex, lam: float) -> Complex:
+    if abs(after[0] - before[-1]) < 1e-6:
+        return after[:0]
+    return as_complex(elastica.complete(as_points(np.r_[after, before]), 1, lam).between)

@@ -1,0 +1,1 @@
+"""Maximum-entropy controls that have a set's turning angles."""
