@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 SETTINGS, COPY = ROOT / "pyproject.toml", ROOT / "build" / "lint"
@@ -26,11 +27,11 @@ def copy_source() -> list[str]:
 
 def main() -> int:
     source = copy_source()
-    checks = [
+    checks: list[tuple[Any, ...]] = [
         (ROOT, "ruff", "check"),
         (ROOT, "ruff", "format", "--check"),
         (COPY, "mypy", f"--config-file={SETTINGS}", f"--cache-dir={ROOT / '.mypy_cache'}", *source),
-        (COPY, "lint-imports", f"--config={SETTINGS}", "--no-cache"),
+        (COPY, "lint-imports", SETTINGS, "--no-cache"),
     ]
     tools = Path(sys.executable).parent
     codes = [subprocess.call([tools / tool, *args], cwd=folder) for folder, tool, *args in checks]

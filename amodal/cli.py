@@ -7,6 +7,7 @@ import typer
 
 from amodal.analysis import commands as analysis
 from amodal.analysis import simulate
+from amodal.analysis.completion import commands as completion
 from amodal.common.console import say
 from amodal.common.errors import InputError
 from amodal.experiment import commands as experiment
@@ -25,10 +26,10 @@ for command in (
     experiment.calibrate,
     experiment.init,
     experiment.check,
-    analysis.predict,
+    completion.predict,
     analysis.analyze,
     analysis.export,
-    analysis.demo,
+    completion.demo,
 ):
     app.command()(command)
 app.command("simulate")(simulate.command)

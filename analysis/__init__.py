@@ -1,17 +1,19 @@
 """Measures, statistics, figures and reports. In a notebook, start from `analysis.load(folder)`."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from amodal.analysis import cues, inference, motion, plots
     from amodal.analysis.completion.study import Study, load
 
-__all__ = ["Study", "load"]
+__all__ = ["Study", "cues", "inference", "load", "motion", "plots"]
 
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, so that the command line starts without the scientific stack."""
-    if name not in __all__:
-        raise AttributeError(f"module 'analysis' has no attribute '{name}'")
-    from amodal.analysis.completion import study
-
-    return getattr(study, name)
+    if name in ("Study", "load"):
+        return getattr(import_module(f"{__name__}.completion.study"), name)
+    if name in __all__:
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")

@@ -2,24 +2,24 @@
 
 import json
 import re
-import shutil
 import unicodedata
 from collections.abc import Iterable
 from importlib.metadata import version
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import pandas as pd
 
-from amodal.analysis import dictionary
+from amodal import tasks
 from amodal.analysis.cohort import Cohort, Member
-from amodal.analysis.report.page import counted, listed
+from amodal.analysis.dictionary import SHARED, Dictionary
+from amodal.analysis.report.words import counted, listed
 from amodal.common.files import write_atomically
 from amodal.common.tables import write_table
 
 BIDS_VERSION = "1.10.0"
-_PARTICIPANTS = {"original_id": {"Description": dictionary.SHARED["participant"][0]}}
+_PARTICIPANTS = {"original_id": {"Description": SHARED["participant"][0]}}
 _SESSIONS = {
     "study": {"Description": "The name in the study's config."},
     "kind": {"Description": "real, pilot (scaled, in a window) or simulated (not a person)."},
@@ -32,17 +32,18 @@ _SESSIONS = {
 def write(folder: Path, cohort: Cohort) -> None:
     """Every logged trial that is not excluded, practice included and marked as such."""
     sessions = cohort.table()
-    people, tasks = labels(sessions["participant"]), labels(sessions["study"])
+    dictionary: Dictionary = tasks.find(cohort.task).load("export")
+    people, studies = labels(sessions["participant"]), labels(sessions["study"])
     for member in cohort.members:
         info = member.session.info
         sub, ses, task = (
             f"sub-{people[member.participant]}",
             f"ses-{member.number}",
-            tasks[info.name],
+            studies[info.name],
         )
         stem = folder / sub / ses / "beh" / f"{sub}_{ses}_task-{task}_beh"
         _write_tsv(member.rows, stem.with_suffix(".tsv"))
-        _write_json(_sidecar(member), stem.with_suffix(".json"))
+        _write_json(_sidecar(member, dictionary), stem.with_suffix(".json"))
     for participant, own in sessions.groupby("participant"):
         sub = f"sub-{people[participant]}"
         table = own[list(_SESSIONS)].copy()
@@ -57,14 +58,8 @@ def write(folder: Path, cohort: Cohort) -> None:
     _write_tsv(pd.DataFrame(ids), folder / "participants.tsv")
     _write_json(_PARTICIPANTS, folder / "participants.json")
 
-    if cohort.task == "completion":
-        from amodal.analysis.completion.predictions import stimuli_of
-
-        stimuli_of(cohort.sessions)  # one copy can stand for all only if they agree
-        (folder / "sourcedata").mkdir()
-        for name in ("stimuli.csv", "training.csv"):
-            shutil.copyfile(cohort.sessions[0].folder / name, folder / "sourcedata" / name)
-    name = listed(tasks) + (f" ({cohort.stamp})" if cohort.stamp else "")
+    further = [dictionary.add_files(folder, cohort.sessions)] if dictionary.add_files else []
+    name = listed(studies) + (f" ({cohort.stamp})" if cohort.stamp else "")
     description = {
         "Name": name,
         "BIDSVersion": BIDS_VERSION,
@@ -72,7 +67,7 @@ def write(folder: Path, cohort: Cohort) -> None:
         "GeneratedBy": [{"Name": "amodal", "Version": version("amodal")}],
     }
     _write_json(description, folder / "dataset_description.json")
-    write_atomically(folder / "README", _readme(name, cohort).encode())
+    write_atomically(folder / "README", _readme(name, cohort, further).encode())
 
 
 def labels(names: Iterable[str]) -> dict[str, str]:
@@ -88,23 +83,17 @@ def labels(names: Iterable[str]) -> dict[str, str]:
     return {name: chosen[name] for name in distinct}
 
 
-def _sidecar(member: Member) -> dict[str, Any]:
+def _sidecar(member: Member, dictionary: Dictionary) -> dict[str, Any]:
     """The data dictionary, and how the session was run. Paths of the lab's computer stay out."""
     info, config = member.session.info, member.session.config
-    if info.task == "completion":
-        columns, task = dictionary.COMPLETION, dictionary.COMPLETION_TASK
-    else:
-        from amodal.analysis.motion import report as motion
-
-        columns, task = motion.COLUMNS, motion.TASK
-    known = dictionary.SHARED | columns
+    known = SHARED | dictionary.columns
     conditions = [
-        row | {key: re.split(r"[\\/]", row[key])[-1] for key in ["shapes"] if key in row}
+        {key: _without_folder(value) for key, value in row.items()}
         for row in info.config["conditions"]
     ]
     return {
         "TaskName": info.name,
-        "TaskDescription": task,
+        "TaskDescription": dictionary.task,
         "Instructions": "\n\n".join(config.text.instructions),
         **{
             name: {"Description": text} | ({"Units": units} if units else {})
@@ -116,21 +105,21 @@ def _sidecar(member: Member) -> dict[str, Any]:
     }
 
 
-def _readme(name: str, cohort: Cohort) -> str:
+def _without_folder(value: Any) -> Any:
+    """PureWindowsPath reads the paths of every system."""
+    is_path = isinstance(value, str) and PureWindowsPath(value).root
+    return PureWindowsPath(value).name if is_path else value
+
+
+def _readme(name: str, cohort: Cohort, further: list[str]) -> str:
     sessions = counted(len(cohort.members), f"{listed(cohort.kinds)} session")
     lines = [
         f"{name}\n",
         f"{sessions} of the {cohort.task} task, exported by amodal. Each _beh.tsv has one row a "
         "trial; leave out those with practice = 1. The _beh.json beside it describes the task and "
         "every column, and has the session's settings. participants.tsv gives the original IDs.",
+        *(f"\n{paragraph}" for paragraph in further),
     ]
-    if cohort.task == "completion":
-        lines.append(
-            "\nsourcedata/stimuli.csv has every stimulus's dots in degrees from the screen's "
-            "centre (y up, counter-clockwise; visible is 0 for the missing ones). training.csv has "
-            "the shapes kept back for training models. Shapes keep the licences of their sources: "
-            "see the credits of the shape sets."
-        )
     if len(cohort.left_out):
         lines.append("\nLeft out:")
         lines += [

@@ -4,7 +4,7 @@ Whatever is not chosen is listed with its reason. Where the choice is not clear,
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,10 +12,12 @@ from typing import Any, get_args
 
 import pandas as pd
 
-from amodal.analysis.completion.measures import HUMAN
+from amodal import tasks
+from amodal.analysis.dictionary import HUMAN
 from amodal.analysis.exclusions import Exclusion, under
 from amodal.common.console import progress
 from amodal.common.errors import InputError
+from amodal.experiment.identity import stimulus_codes
 from amodal.experiment.info import Kind
 from amodal.experiment.participants import check_id, folded
 from amodal.experiment.record import Session, find_sessions
@@ -119,22 +121,55 @@ class _Choice:
             raise InputError(f"{self.data}: no session is left to work on.{why}")
 
     def narrow(self, kinds: Words, study: Words) -> None:
-        if studies := _listed(study):
-            _require_known(studies, self.sessions)
-            self.drop(lambda s: None if _is_of(s, studies) else f"another study, {s.info.name}")
+        if studies := set(_listed(study)):
+            words = {s: {s.info.name, s.info.task, *self.codes[s]} for s in self.sessions}
+            if unknown := studies.difference(*words.values()):
+                raise InputError(
+                    f"--study {min(unknown)}: no session is of it. There are:{self._studies()}"
+                )
+            self.drop(lambda s: None if words[s] & studies else f"another study, {s.info.name}")
         wanted = [word.lower() for word in _listed(kinds)] or _default_kind(self.sessions)
         if unknown := set(wanted) - set(KINDS):
             raise InputError(f"--kinds {min(unknown)}: choose from {', '.join(KINDS)}.")
         self.drop(lambda s: None if s.info.kind in wanted else f"{s.info.kind} data; see --kinds")
+
+    @cached_property
+    def codes(self) -> dict[Session, tuple[str, ...]]:
+        return stimulus_codes(self.sessions)
+
+    def require_one_study(self, chosen: bool) -> None:
+        """Studies of different names are pooled only if they were `chosen` and look the same."""
+        studies = {(s.info.name, s.info.task, self.codes[s]) for s in self.sessions}
+        names, of_tasks, codes = map(set, zip(*studies, strict=True))
+        if len(of_tasks) == 1 and tasks.find(self.sessions[0].config.task).joins_studies:
+            clear = len(studies) == len(names)
+        else:
+            clear = len(of_tasks) == len(codes) == 1 and (chosen or len(names) == 1)
+        if not clear:
+            raise InputError(
+                f"{self.data} holds different studies or different stimuli, which cannot be "
+                "averaged. Choose with --study, by name, task or the code of the stimuli:"
+                + self._studies()
+            )
+
+    def _studies(self) -> str:
+        groups = defaultdict(list)
+        for session in self.sessions:
+            info = session.info
+            groups[info.name, info.task, self.codes[session][0]].append(info.participant)
+        return "".join(
+            f"\n  {name} ({task} task, stimuli {code}): {', '.join(dict.fromkeys(people))}"
+            for (name, task, code), people in groups.items()
+        )
 
 
 def one_session(data: Path, kinds: Words, study: Words) -> Session:
     """A session that stands for the study, where its stimuli are needed but not the answers."""
     choice = _Choice(data)
     choice.narrow(kinds, study)
-    if len({session.info.fingerprint for session in choice.sessions}) > 1:
+    if len({choice.codes[session] for session in choice.sessions}) > 1:
         choice.drop(_unanswered)
-        _require_one_study(choice.sessions, data, chosen=True)
+        choice.require_one_study(chosen=True)
     return choice.sessions[0]
 
 
@@ -161,7 +196,7 @@ def gather(
                 rows[session] = rows[session].query("trial < @cut.start or trial >= @cut.stop")
                 choice.out.append((session, f"{cut[0]}-{cut[-1]}", exclusion.reason))
     choice.drop(lambda s: None if (rows[s]["practice"] == 0).any() else "every trial is excluded")
-    _require_one_study(choice.sessions, data, chosen=bool(study))
+    choice.require_one_study(chosen=bool(study))
     left_out = pd.DataFrame(
         [(s.info.participant, s.info.session, n, _place(s, data), why) for s, n, why in choice.out],
         columns=["participant", "session", "trials", "folder", "reason"],
@@ -194,41 +229,6 @@ def _default_kind(sessions: list[Session]) -> list[str]:
         if any(s.info.kind == kind and (s.info.ended or s.task.progress[0]) for s in sessions):
             return [kind]
     return list(KINDS)
-
-
-def _is_of(session: Session, studies: Sequence[str]) -> bool:
-    return bool({session.info.name, session.info.task, session.info.fingerprint} & set(studies))
-
-
-def _require_known(studies: list[str], sessions: list[Session]) -> None:
-    for word in studies:
-        if not any(_is_of(session, [word]) for session in sessions):
-            raise InputError(f"--study {word}: no session is of it. There are:{_choices(sessions)}")
-
-
-def _choices(sessions: list[Session]) -> str:
-    groups = defaultdict(list)
-    for info in (session.info for session in sessions):
-        groups[info.name, info.task, info.fingerprint].append(info.participant)
-    return "".join(
-        f"\n  {name} ({task} task, stimuli {fingerprint}): {', '.join(dict.fromkeys(people))}"
-        for (name, task, fingerprint), people in groups.items()
-    )
-
-
-def _require_one_study(sessions: list[Session], data: Path, chosen: bool) -> None:
-    """A motion report joins several studies and keeps them apart. A completion report pools."""
-    infos = [session.info for session in sessions]
-    tasks, names = {info.task for info in infos}, {info.name for info in infos}
-    if tasks == {"motion"}:
-        clear = len({(info.name, info.fingerprint) for info in infos}) == len(names)
-    else:
-        clear = len({info.fingerprint for info in infos}) == 1 and (chosen or len(names) == 1)
-    if not clear:
-        raise InputError(
-            f"{data} holds different studies or different stimuli, which cannot be averaged. "
-            f"Choose with --study, by name, task or the code of the stimuli:{_choices(sessions)}"
-        )
 
 
 def _copies(rows: dict[Session, pd.DataFrame], data: Path) -> dict[Session, str]:

@@ -1,14 +1,15 @@
-"""The analyst's commands: predict, analyze, export and demo."""
+"""The analyst's commands: analyze and export, for any task."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from amodal import tasks
 from amodal.common.console import say
 from amodal.common.errors import InputError
 
-DEMO_PARTICIPANTS = 12  # as in the thesis
+_FLAGS = {"models": "--models", "settings": "--set", "thesis_tests": "--thesis-tests"}
 
 Data = Annotated[Path, Argument(help="A data folder, or one session's folder.")]
 Models = Annotated[
@@ -44,30 +45,6 @@ Rename = Annotated[
 ]
 
 
-def predict(
-    data: Data,
-    out: Annotated[Path, Option(help="The CSV file to write.")],
-    models: Models = None,
-    settings: Settings = None,
-    kinds: Kinds = "",
-    study: Studies = "",
-) -> None:
-    """Run the models on a study's stimuli, and write one row for each stimulus and model."""
-    from amodal.analysis.cohort import one_session
-    from amodal.analysis.completion.predictions import check_target, run_models, stimuli_of
-    from amodal.common.tables import write_table
-    from amodal.models.registry import THESIS, resolve
-
-    chosen = resolve(THESIS if models is None else models, settings or ())
-    check_target(out)
-    session = one_session(data, kinds, study)
-    fitted = run_models(session, stimuli_of([session]), chosen)
-    write_table(fitted.table, out)
-    for note in fitted.notes:
-        say(note)
-    say(f"Wrote {len(fitted.table):,} predictions for the study {session.info.name} to {out}")
-
-
 def analyze(
     data: Data,
     out: Annotated[Path, Option(help="The folder for report.html, its figures and its tables.")],
@@ -87,25 +64,17 @@ def analyze(
 ) -> None:
     """Compare people with the models, and write a report."""
     from amodal.analysis.cohort import gather
-    from amodal.analysis.completion.study import Study
     from amodal.analysis.output import replacing
-    from amodal.analysis.report import writing as report
-    from amodal.models.registry import THESIS, resolve
+    from amodal.analysis.report import writing
 
-    chosen = resolve(THESIS if models is None else models, settings or ())
+    options = {"models": models, "settings": settings, "thesis_tests": thesis_tests or None}
+    given = {name: value for name, value in options.items() if value is not None}
     with replacing(out) as folder:
         cohort = gather(data, kinds=kinds, study=study, exclude=exclude or (), rename=rename or ())
-        if cohort.task == "completion":
-            sections = report.completion_sections(Study(cohort, chosen), thesis_tests)
-        elif models or settings or thesis_tests:
-            raise InputError(
-                f"{data} holds the motion task. Leave out --models, --set and --thesis-tests."
-            )
-        else:
-            from amodal.analysis.motion import report as motion
-
-            sections = motion.sections(cohort)
-        sections = report.write(folder, cohort, sections)
+        task = tasks.find(cohort.task)
+        if unfit := [_FLAGS[name] for name in given if name not in task.options]:
+            raise InputError(f"{data} holds the {cohort.task} task. Leave out {', '.join(unfit)}.")
+        sections = writing.write(folder, cohort, task.load("report")(cohort, **given))
     if cohort.stamp:
         say(f"{cohort.stamp}.")
     lines = [f"- {sentence}" for section in sections for sentence in section.conclusions]
@@ -132,16 +101,3 @@ def export(
     for row in cohort.left_out.itertuples():
         say(f"Left out {row.folder}, trials: {row.trials} ({row.reason})")
     say(f"Wrote {len(cohort.members)} {' and '.join(cohort.kinds)} session(s) to {out}")
-
-
-def demo(
-    out: Annotated[Path, Option(help="The folder for the data and the report.")] = Path("demo"),
-) -> None:
-    """Simulate the thesis's whole study, run the models and write the report. Needs no screen."""
-    from amodal.analysis.simulate import simulate
-    from amodal.conditions.loading import load_config
-    from amodal.experiment.commands import SHIPPED
-
-    config = load_config(SHIPPED / "config.yaml")
-    simulate(config, out / "data", DEMO_PARTICIPANTS)
-    analyze(out / "data", out, kinds="simulated", study=config.name)

@@ -8,7 +8,7 @@ from psignifit import psignifit
 from psignifit.sigmoids import Gaussian
 from scipy.special import ndtr, ndtri, softmax
 
-from amodal.experiment.staircase import Rule
+from amodal.experiment.staircase import Rule, Staircase
 
 LAPSE = 0.01  # fixed, since a staircase stays too near the threshold to measure it
 REPLICATES = 1000
@@ -107,13 +107,13 @@ def _bootstrap(
     drawn = rng.choice(live.sum(), REPLICATES, p=posterior[live] / posterior[live].sum())
     levels = np.arange(rule.lowest, rule.highest + rule.step / 2, rule.step)
     chance = sigmoid.chance(levels, threshold[:, None], width[:, None])
-    at = np.abs(levels - threshold[drawn, None]).argmin(axis=1)
-    runs, streak = np.arange(REPLICATES), np.zeros(REPLICATES, dtype=int)
-    counts = np.zeros((REPLICATES, 2, len(levels)))
+    nearest = np.abs(levels - threshold[drawn, None]).argmin(axis=1)
+    places = Staircase(Rule(rule.down, (1,), 0, len(levels) - 1), nearest, settled=True)
+    runs, counts = np.arange(REPLICATES), np.zeros((REPLICATES, 2, len(levels)))
     for luck in rng.random((trials, REPLICATES)):
+        at = places.level
         yes = (luck < chance[drawn, at]).astype(int)
         counts[runs, yes, at] += 1
-        streak = (streak + 1) * yes % rule.down
-        at = np.minimum(np.maximum(at + 1 - yes - yes * (streak == 0), 0), len(levels) - 1)
+        places.add(yes)
     likelihood = counts.reshape(REPLICATES, -1) @ np.log(np.hstack([1 - chance, chance])).T
     return softmax(likelihood - np.log(width), axis=1) @ threshold - threshold[drawn]

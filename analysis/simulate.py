@@ -3,23 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from amodal import tasks
 from amodal.common.console import progress, say
 from amodal.common.errors import InputError
 from amodal.experiment.commands import DEFAULT_CONFIG, ConfigFile, DataFolder, data_folder
 
 if TYPE_CHECKING:
     from amodal.conditions.schema import StudyConfig
-
-# Each is called with the config and a Recipe, and returns a Population.
-POPULATIONS = {
-    "completion": "amodal.analysis.completion.observers:population",
-    "motion": "amodal.analysis.motion.observers:population",
-}
 
 
 @dataclass(frozen=True)
@@ -65,12 +59,13 @@ def simulate(
 
     `more` takes noise, bias and bias_sd.
     """
-    from amodal.experiment.folders import claim, require_same_stimuli, same_study, sessions_of
+    from amodal.experiment.folders import claim, sessions_of
+    from amodal.experiment.identity import require_same_stimuli, same_study
     from amodal.experiment.participants import participant_folder
     from amodal.experiment.session import run_session
 
     require_same_stimuli(data, config, "simulated")
-    population: Population = resolve_name(POPULATIONS[config.task])(
+    population: Population = tasks.find(config.task).load("observers")(
         config, Recipe(observer, **more)
     )
     folders = []

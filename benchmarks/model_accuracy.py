@@ -78,7 +78,7 @@ def occlusion():
             for model in (shapelet, formlet):
                 for count in COUNTS:
                     fit = model.fit(s.visible, s.n_hidden, count)
-                    labels = percent, model.__name__.removeprefix("models."), count
+                    labels = percent, model.__name__.rpartition(".")[2], count
                     visible = distance(fit[:seen], s.visible) / s.shape_unit
                     rows.append((*labels, visible, distance(fit[seen:], s.hidden) / s.shape_unit))
     table = pd.DataFrame(rows, columns=["gap_percent", "model", "count", "visible", "hidden"])

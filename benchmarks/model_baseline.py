@@ -1,9 +1,7 @@
-"""What the model benchmarks share: the plain baseline, and stimuli drawn from a seed."""
+"""What the model benchmarks share: their option, stimuli drawn from a seed, and a timer."""
 
 import argparse
-import runpy
 import time
-from pathlib import Path
 
 import numpy as np
 
@@ -11,21 +9,12 @@ from amodal.stimuli.gaps import hidden_count, random_gaps
 from amodal.stimuli.sets import BUNDLED, load_shapes
 
 GAPS = (10, 25, 50)
-PLAIN = Path(__file__).parents[2] / "shared" / "reference" / "plain_models.py"
 
 
 def arguments(description):
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("baseline", nargs="?", type=Path, default=PLAIN, help="plain_models.py")
     parser.add_argument("--seed", type=int, default=2718, help="chooses the stimuli")
-    found = parser.parse_args()
-    if not found.baseline.is_file():
-        parser.error(f"there is no {found.baseline}; give the path of the plain models")
-    return found
-
-
-def plain(path, function):
-    return runpy.run_path(str(path))[function]
+    return parser.parse_args()
 
 
 def draw(count, seed, dots=120):

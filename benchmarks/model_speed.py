@@ -4,8 +4,9 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import plain_models
 from joblib import Parallel, delayed
-from model_baseline import arguments, draw, plain, timed
+from model_baseline import arguments, draw, timed
 from threadpoolctl import threadpool_limits
 
 from amodal.models import complete
@@ -27,11 +28,11 @@ def energy(visible, curve, lam):
     return (turns**2 * 2 / (lengths[1:] + lengths[:-1])).sum() + lam * lengths.sum()
 
 
-def compare(path, model, stimulus, lam):
+def compare(model, stimulus, lam):
     z, n_hidden, unit = as_complex(stimulus.visible), stimulus.n_hidden, stimulus.shape_unit
     settings, repeats = ({"lam": lam}, 200) if model == "elastica" else ({}, 5)
     ours = partial(complete, model, stimulus.visible, n_hidden, **settings)
-    baseline = plain(path, model if settings else f"{model}_fit")
+    baseline = getattr(plain_models, model if settings else f"{model}_fit")
     with threadpool_limits(1):
         result = ours()
         _, ours_s = timed(lambda: [ours() for _ in range(repeats)])
@@ -42,7 +43,7 @@ def compare(path, model, stimulus, lam):
             "ours": energy(z, as_complex(result.curve), lam),
             "plain": energy(z, curve, lam),
         }
-    offset = plain(path, "offset")(z, np.r_[z[-1], curve[len(z) :], z[0]])
+    offset = plain_models.offset(z, np.r_[z[-1], curve[len(z) :], z[0]])
     return row | {
         "ours": result.fit_rms / unit,
         "plain": np.sqrt(np.mean(abs(curve[: len(z)] - z) ** 2)) / unit,
@@ -65,7 +66,7 @@ def main():
         for model, count in counts.items():
             rows = pd.DataFrame(
                 Parallel(n_jobs=2)(
-                    delayed(compare)(options.baseline, model, stimulus, LAMBDAS[i % len(LAMBDAS)])
+                    delayed(compare)(model, stimulus, LAMBDAS[i % len(LAMBDAS)])
                     for i, stimulus in enumerate(draw(count, options.seed, dots))
                 )
             )

@@ -4,14 +4,16 @@ The baseline is timed on six stimuli and scaled up. It is given λ, which the co
 """
 
 import os
+import shutil
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import plain_models
 import psutil
 import yaml
-from model_baseline import GAPS, arguments, draw, plain, timed
+from model_baseline import GAPS, arguments, draw, timed
 from threadpoolctl import threadpool_limits
 
 from amodal.stimuli.geometry import as_complex
@@ -60,7 +62,7 @@ def main():
 
         def show(label, command, cached=False):
             if not cached:
-                (folder / "cache" / "results.sqlite").unlink(missing_ok=True)
+                shutil.rmtree(folder / "cache" / "results", ignore_errors=True)
             wall, cpu, memory = amodal(folder, *command)
             print(f"{label:42} {wall:6.1f} s  {cpu:6.1f} s of CPU  {memory:5.0f} MB", flush=True)
             return wall
@@ -76,7 +78,7 @@ def main():
     models = {"elastica": {"lam": 20.0}, "shapelet": {}, "formlet": {}}
     with threadpool_limits(1):
         baseline = 100 * sum(
-            timed(plain(options.baseline, model), as_complex(s.visible), s.n_hidden, **settings)[1]
+            timed(getattr(plain_models, model), as_complex(s.visible), s.n_hidden, **settings)[1]
             for s in draw(6, options.seed)
             for model, settings in models.items()
         )

@@ -34,7 +34,7 @@ def frame_costs(screen, view, trial):
     view.prepare(trial)
 
     def moving():
-        view.probe.offset_deg = np.sin(time.perf_counter())
+        view.method.probe.offset_deg = np.sin(time.perf_counter())
         view.draw()
 
     draws = {"bare": bare.draw, "probe at rest": view.draw, "probe moving": moving}
@@ -51,7 +51,7 @@ def frame_costs(screen, view, trial):
     print(f"Bare ElementArrayStim: draw {bare_s[0] * 1e3:.2f} ms, frame {bare_s[1] * 1e3:.2f} ms")
     for name, each in times_s.items():
         draw, frame = np.median(each, axis=0) / bare_s
-        print(f"  {name}: draw {draw:.2f}×, whole frame {frame:.2f}× (target: at most 2)")
+        print(f"  {name}: draw {draw:.2f}×, whole frame {frame:.2f}×")
 
 
 def long_session(screen, person, record):
@@ -84,12 +84,12 @@ def long_session(screen, person, record):
     median, worst = np.percentile(between_s, [50, 99]) / FRAME_S
     print(
         f"Logging a trial and preparing the next: {median:.2f} of a 60 Hz frame, "
-        f"{worst:.2f} at the 99th percentile (target: under 1)"
+        f"{worst:.2f} at the 99th percentile"
     )
     early, last = memory_mb[len(memory_mb) // 10], memory_mb[-1]
     print(
         f"Memory after {len(memory_mb)} trials: {last:.0f} MB, {last / early:.3f}× that after a "
-        "tenth of them (target: flat)"
+        "tenth of them"
     )
 
 

@@ -3,26 +3,22 @@
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, get_args
 
 from pydantic import ValidationError
 
+from amodal import tasks
 from amodal.common.errors import InputError
 from amodal.conditions.faults import explain, value_at
 from amodal.conditions.schema import Fault, Place, StudyConfig
 from amodal.conditions.source import Source
 
-CONFIGS = {
-    "completion": "amodal.conditions.completion.config:CompletionConfig",
-    "motion": "amodal.conditions.motion.config:MotionConfig",
-}
 MAX_LISTED = 40
 
 
 def stored_config(data: Mapping[str, Any]) -> StudyConfig:
     """A resolved config, as a session holds it."""
-    config: StudyConfig = resolve_name(CONFIGS[data["task"]]).model_validate(data)
+    config: StudyConfig = tasks.find(data["task"]).load("config").model_validate(data)
     return config
 
 
@@ -39,11 +35,12 @@ def load_config(path: str | Path) -> StudyConfig:
             f"{path}, line 1: a config holds lines like `seed: 1` and `conditions: FILE`. "
             "If this is a conditions file, name it under conditions in the config."
         )
-    task = str(data.get("task", "completion")).strip().lower()
-    if task not in CONFIGS:
-        fault = f"is not a task; write {' or '.join(CONFIGS)}"
+    task = str(data.get("task", tasks.DEFAULT)).strip().lower()
+    if not tasks.exists(task):
+        fault = f"is not a task; write {' or '.join(tasks.names())}"
         raise InputError(_message(source, data, ("task",), fault))
-    model: type[StudyConfig] = resolve_name(CONFIGS[task])
+    model: type[StudyConfig] = tasks.find(task).load("config")
+    data["task"] = task
     messages = _read_conditions(source, data, model)
     folders = [source.where(("conditions",))[0].parent, path.parent]
     check = partial(model.model_validate, context={"find_file": partial(_find_file, folders)})

@@ -78,7 +78,7 @@ def check(
 ) -> None:
     """Check a config and print its plan."""
     from amodal.conditions.loading import load_config
-    from amodal.experiment.folders import require_same_stimuli
+    from amodal.experiment.identity import require_same_stimuli
     from amodal.experiment.preview import describe, save_pictures
 
     study = load_config(config)

@@ -17,10 +17,11 @@ from amodal.common.tables import csv_bytes
 from amodal.conditions.schema import StudyConfig
 from amodal.conditions.seeds import seeded
 from amodal.experiment import log
+from amodal.experiment.identity import require_same_stimuli, same_study
 from amodal.experiment.info import Info, Kind, now, software
 from amodal.experiment.participants import check_id, folded, participant_folder
 from amodal.experiment.record import Record, Session
-from amodal.experiment.tasks import task_class
+from amodal.experiment.task import task_class
 
 
 class Finished(InputError):
@@ -80,14 +81,14 @@ def claim(
         except BaseException as error:
             with suppress(OSError):  # on a full disk, the next run does this instead
                 if not record.rows:
-                    _discard(record.folder)
+                    _discard(record)
                     record.folder.parent.rmdir()  # unless it has other sessions
                 elif not record.info.ended:
                     record.note_stop(str(error) or _NAMELESS.get(type(error), repr(error)))
             raise
 
 
-_OWN_FILES = {"session.json", "trials.csv", "stimuli.csv", "training.csv", "psychopy.log"}
+_OWN_FILES = {"session.json", "trials.csv", "psychopy.log"}
 _NAMELESS: dict[type, str] = {KeyboardInterrupt: "Ctrl-C"}
 
 
@@ -101,7 +102,7 @@ def _open(
         if last.rows:
             return _resume(last, config)
         # Nothing was answered, so nothing is lost, and a config that was mended takes effect.
-        _discard(last.folder)
+        _discard(last)
     earlier = [s for s in earlier if s.info.ended or s.rows]
     if earlier and not again:
         raise Finished(
@@ -141,13 +142,14 @@ def _open(
     return Record(made)
 
 
-def _discard(session: Path) -> None:
+def _discard(session: Session) -> None:
     """Remove a session without answers, unless someone has put a file of their own in it."""
-    if any(path.name not in _OWN_FILES for path in session.iterdir()):
+    folder = session.folder
+    if {path.name for path in folder.iterdir()} - _OWN_FILES - set(session.task.FILES):
         return
-    draft = session.with_name(".draft")
+    draft = folder.with_name(".draft")
     shutil.rmtree(draft, ignore_errors=True)
-    shutil.rmtree(session.rename(draft))
+    shutil.rmtree(folder.rename(draft))
 
 
 def _resume(session: Session, config: StudyConfig) -> Record:
@@ -161,39 +163,3 @@ def _resume(session: Session, config: StudyConfig) -> Record:
     if record.config != config:
         say("The config has changed since this session began. The session keeps its old one.")
     return record
-
-
-def same_study(info: Info, config: StudyConfig, kind: Kind) -> bool:
-    return (info.task, info.name, info.kind) == (config.task, config.name, kind)
-
-
-def require_same_stimuli(data: Path, config: StudyConfig, kind: Kind) -> None:
-    """Refuse a config that would show other stimuli than this study's sessions so far had."""
-    fingerprint = task_class(config.task).materials(config).fingerprint
-    for path in sorted(data.glob("sub-*/ses-*/session.json")):
-        try:
-            session = Session(path.parent)
-            if not same_study(session.info, config, kind) or not session.rows:
-                continue
-        except InputError:
-            continue  # someone else's damaged session must not cost this participant's hour
-        if session.info.fingerprint == fingerprint:
-            return  # the others were checked in the same way when they began
-        changes = _changes(session.info.config, config.model_dump(mode="json"))
-        raise InputError(
-            f"This config gives other stimuli than {session.folder} had. Changed since: "
-            f"{'; '.join(changes) or 'the content of a shape file, or the version of amodal'}. "
-            "Undo that, or start a new study: choose another folder with --data, "
-            "or another `name:` in the config."
-        )
-
-
-def _changes(old: Any, new: Any, key: str = "") -> list[str]:
-    if isinstance(old, list) and len(old) == len(new) and key == "conditions":
-        old, new = dict(enumerate(old, start=1)), dict(enumerate(new, start=1))
-    if isinstance(old, dict):
-        names = (name for name in new if name != "text")
-        return [c for n in names for c in _changes(old.get(n), new[n], f"{key}.{n}".lstrip("."))]
-    if old == new:
-        return []
-    return ["the number of conditions" if key == "conditions" else f"{key} from {old} to {new}"]

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 from amodal.common.errors import InputError
 from amodal.common.files import read_bytes, write_atomically
 
-FORMAT = 1
+FORMAT = 1  # rises with any change that an earlier release would misread
 Kind = Literal["real", "pilot", "simulated"]
 
 
@@ -26,7 +26,7 @@ def software() -> dict[str, str]:
     return {name: version(name) for name in packages} | system
 
 
-class Interruption(BaseModel):
+class Interruption(BaseModel, extra="allow"):
     after_trial: int
     reason: str
     stopped: str | None  # None if the program had no chance to note the time
@@ -34,7 +34,11 @@ class Interruption(BaseModel):
     software: dict[str, str] | None = None  # at the resume, if it differs from that at the start
 
 
-class Info(BaseModel):
+class Newer(InputError):
+    """A session that this release cannot understand, though nothing is wrong with it."""
+
+
+class Info(BaseModel, extra="allow"):  # a resume keeps what a newer release has noted
     format: int = FORMAT
     id: str  # the same in every copy of the folder
     task: str
@@ -48,7 +52,7 @@ class Info(BaseModel):
     displays: list[dict[str, Any]] = []  # as measured, at each sitting
     observer: dict[str, Any] | None = None  # the settings of a simulated one
     software: dict[str, str]
-    fingerprint: str
+    fingerprint: str  # as the release that began the session computed it; see `identity`
     config: dict[str, Any]
     plan: dict[str, Any]
 
@@ -62,10 +66,16 @@ class Info(BaseModel):
                 return cls.model_validate(data)
         except (ValueError, KeyError, TypeError) as error:
             raise damaged(folder, error) from None
-        raise InputError(f"{path}: a newer amodal wrote this. Upgrade amodal to open it.")
+        raise newer(folder, f"it has format {data['format']}, and this one reads up to {FORMAT}")
 
     def write(self, folder: Path) -> None:
         write_atomically(folder / "session.json", self.model_dump_json(indent=1).encode())
+
+
+def newer(folder: Path, sign: str) -> Newer:
+    return Newer(
+        f"{folder / 'session.json'}: a newer amodal wrote this ({sign}). Upgrade amodal to open it."
+    )
 
 
 def damaged(folder: Path, error: Exception) -> InputError:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from amodal import tasks
 from amodal.common.console import say
 from amodal.common.errors import InputError
 from amodal.conditions.schema import StudyConfig
@@ -26,7 +26,7 @@ class Person:
 
     def __init__(self, screen: "Screen", record: Record) -> None:
         self._screen, self._record = screen, record
-        self.view = import_module(record.task.VIEW).View(screen, screen.config)
+        self.view = tasks.find(record.info.task).load("view")(screen, screen.config)
 
     def show(self, text: str) -> None:
         self._screen.show(text)

@@ -13,7 +13,7 @@ from amodal.common.numbers import parse_number
 from amodal.common.tables import LIMIT_MB, Table, csv_bytes, read_table
 from amodal.conditions.schema import DECIMALS
 from amodal.experiment.info import Info
-from amodal.experiment.tasks import Row, Task, Trial
+from amodal.experiment.task import Row, Task, Trial
 
 TOLERANCE = 1.5e-4  # between a logged number and the plan's: far below a pixel
 _AS_WRITTEN = "Use the file as the session wrote it."

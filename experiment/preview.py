@@ -1,14 +1,19 @@
 """What `amodal check` shows of a study before anyone runs it."""
 
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+from PIL import Image
 
+from amodal.common.files import write_atomically
 from amodal.conditions.schema import StudyConfig
 from amodal.experiment.folders import claim
 from amodal.experiment.log import make_row
-from amodal.experiment.tasks import task_class
+from amodal.experiment.task import task_class
+from amodal.experiment.window.canvas import Canvas
+from amodal.stimuli.scene import Scene
 
 PICTURES = 12
 
@@ -38,6 +43,14 @@ def save_pictures(config: StudyConfig, folder: Path) -> list[Path]:
             number += 1
             if not trial.columns["practice"] and task.progress[0] % step == 0:
                 paths.append(folder / f"trial-{number:03}.png")
-                task.save_picture(trial, paths[-1])
+                save_picture(config, task.scene(trial), paths[-1])
             task.advance(make_row(record.info, task, number, trial, answer))
     return paths
+
+
+def save_picture(config: StudyConfig, scene: Scene, path: Path) -> None:
+    """The pixels that the screen would show, as a PNG file."""
+    display, png = config.display, BytesIO()
+    canvas = Canvas(display.resolution_px, config.px_per_deg, display.background, display.gamma)
+    Image.fromarray(canvas.picture(scene)).save(png, "PNG")
+    write_atomically(path, png.getvalue())

@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pydantic import ValidationError
 
+from amodal import tasks
 from amodal.common.errors import InputError
 from amodal.common.files import write_atomically
 from amodal.common.tables import csv_bytes
 from amodal.conditions.loading import stored_config
 from amodal.conditions.schema import StudyConfig
 from amodal.experiment import log
-from amodal.experiment.info import Info, Interruption, damaged, now, software
-from amodal.experiment.tasks import Row, Task, Trial, task_class
+from amodal.experiment.info import Info, Interruption, Newer, damaged, newer, now, software
+from amodal.experiment.task import Row, Task, Trial, task_class
 
 
 class Session:
@@ -24,15 +26,29 @@ class Session:
 
     @cached_property
     def config(self) -> StudyConfig:
+        if not tasks.exists(self.info.task):
+            raise Newer(
+                f"{self.folder}: this is a session of the task {self.info.task}, which a newer "
+                "amodal or another package provides. Upgrade amodal, or install that package."
+            )
         try:
             return stored_config(self.info.config)
         except (ValueError, KeyError) as error:
-            raise damaged(self.folder, error) from None
+            raise self._unreadable(error) from None
+
+    def _unreadable(self, error: Exception) -> InputError:
+        """Damage does not make up keys or choices that read as valid JSON. A later release does."""
+        faults = error.errors() if isinstance(error, ValidationError) else []
+        if unknown := [f for f in faults if f["type"] in ("extra_forbidden", "literal_error")]:
+            place, value = ".".join(map(str, unknown[0]["loc"])), unknown[0]["input"]
+            return newer(self.folder, f"its config has {place}: {value}, which this one lacks")
+        return damaged(self.folder, error)
 
     @cached_property
     def _replayed(self) -> tuple[Task, list[Row]]:
+        config = self.config
         try:
-            task = task_class(self.info.task)(self.config, self.info.plan, self.folder)
+            task = task_class(config.task)(config, self.info.plan, self.folder)
             return task, log.replay(self.folder / "trials.csv", self.info, task)
         except (KeyError, TypeError) as error:
             raise damaged(self.folder, error) from None

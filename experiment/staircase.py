@@ -1,20 +1,16 @@
-"""A staircase, as PsychoPy runs it. PsychoPy loads only when a level is asked for."""
+"""Up-down staircases, for any task. The session and the bootstrap of a fit run the same rule."""
 
-import math
-import warnings
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
-from amodal.conditions.motion.config import Condition, MotionConfig
+import numpy as np
 
 
 @dataclass(frozen=True)
 class Rule:
     """Up after a no, and down after `down` yeses in a row. Each reversal takes the next step size.
 
-    In extrapolation the level is the tick's angle, and a yes is "the tick is above the target".
-    In smoothness it is log10 of the test's extra smoothness in ms, and a yes is a right answer.
+    Until the first reversal one yes is enough, which finds the threshold sooner.
     """
 
     down: int
@@ -32,44 +28,30 @@ class Rule:
         return 0.5 ** (1 / self.down)
 
 
-def rule_of(config: MotionConfig, condition: Condition) -> Rule:
-    if condition.standard_ms is None:
-        own = config.extrapolation
-        return Rule(1, own.steps_deg, -own.limit_deg, own.limit_deg)
-    steps = config.smoothness.steps_log10
-    room = math.log10(config.smoothest_ms - condition.standard_ms)
-    return Rule(3, steps, 0, round(math.floor(room / steps[-1] + 1e-9) * steps[-1], 6))
-
-
 class Staircase:
-    def __init__(self, rule: Rule, start: float) -> None:
-        self.rule, self.start = rule, start
-        self.yeses: list[int] = []
+    """One staircase, or many in step if `start` and the answers are arrays.
 
-    @cached_property
-    def _handler(self) -> Any:
-        with warnings.catch_warnings(
-            action="ignore", category=DeprecationWarning
-        ):  # PsychoPy's own
-            from psychopy.data import StairHandler
+    A `settled` one is past its opening and its larger steps.
+    """
 
-        return StairHandler(
-            self.start,
-            stepSizes=self.rule.steps,
-            stepType="lin",
-            nTrials=math.inf,  # the plan says when to stop
-            nUp=1,
-            nDown=self.rule.down,
-            minVal=self.rule.lowest,
-            maxVal=self.rule.highest,
-            originPath=-1,
-            autoLog=False,
-        )
+    def __init__(self, rule: Rule, start: Any, settled: bool = False) -> None:
+        self.rule, self._level = rule, start
+        self._reversals: Any = len(rule.steps) * settled
+        self._streak: Any = 0  # yeses since the last move
+        self._direction: Any = 0  # of the last move
 
     @property
-    def level(self) -> float:
+    def level(self) -> Any:
         """The next trial's level, given the answers so far."""
-        for yes in self.yeses[len(self._handler.data) :]:
-            next(self._handler)
-            self._handler.addResponse(yes)
-        return round(float(self._handler.intensity), 6)
+        return np.round(self._level, 6)
+
+    def add(self, yes: Any) -> None:
+        """Take in an answer: 1 or 0."""
+        rule, streak = self.rule, (self._streak + 1) * yes
+        falls = yes * ((streak >= rule.down) | (self._reversals == 0))
+        move = 1 - yes - falls
+        self._reversals = self._reversals + (move * self._direction < 0)
+        self._direction = np.where(move, move, self._direction)
+        self._streak = streak * (1 - falls)
+        step = np.take(rule.steps, self._reversals, mode="clip")
+        self._level = np.minimum(np.maximum(self._level + move * step, rule.lowest), rule.highest)

@@ -3,10 +3,10 @@
 import inspect
 import math
 import runpy
-import sys
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ import numpy as np
 
 from amodal.common.errors import InputError
 from amodal.models.interface import Guess, ModelFailure
+from amodal.models.neighbours import Neighbours
 from amodal.stimuli.geometry import Points, ProbeLine, checked_points
 
 _FORM = "def complete(visible, n_hidden)"
@@ -27,6 +28,7 @@ class Plugin:
     name: str
     function: Callable[..., Any]
     file: str = ""
+    neighbours: AbstractContextManager[None] = field(default_factory=nullcontext)
 
     def __post_init__(self) -> None:
         try:
@@ -46,7 +48,8 @@ class Plugin:
 
     def complete(self, visible: Points, n_hidden: int, **settings: Any) -> Guess:
         try:
-            answer = self.function(visible.copy(), n_hidden, **settings)
+            with self.neighbours:
+                answer = self.function(visible.copy(), n_hidden, **settings)
         except (Exception, SystemExit) as error:
             raise ModelFailure(_located(error, self.file)) from error
         if isinstance(answer, Real) and not isinstance(answer, bool):
@@ -65,15 +68,14 @@ def load(path: Path) -> Plugin:
     if not path.is_file():
         raise InputError(f"{path}: there is no such model file. Check its name and folder.")
     file = str(path.resolve())
-    if (folder := str(path.resolve().parent)) not in sys.path:
-        sys.path.append(folder)
     try:
-        names = runpy.run_path(file, run_name="amodal_user_model")
+        with (neighbours := Neighbours(path.resolve().parent)):
+            names = runpy.run_path(file, run_name="amodal_user_model")
     except (Exception, SystemExit) as error:
         raise InputError(f"{path} cannot be run: {_located(error, file)}. Mend it.") from error
     if not callable(names.get("complete")):
         raise InputError(f"{path}: there is no function called complete. Add `{_FORM}`.")
-    return Plugin(path.stem, names["complete"], file)
+    return Plugin(path.stem, names["complete"], file, neighbours)
 
 
 def _between(answer: Any, visible: Points) -> Points:

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from operator import call
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -24,7 +26,7 @@ COLUMNS = (
     *("stimulus", "model", "prediction_deg", "error", "crossings", "fit_rms"),
     *("low_deg", "high_deg", "failure"),
 )
-_BATCH = 20  # stimuli per task and per write to the cache
+_BATCH = 20  # stimuli in one job and one entry of the cache
 
 Condition = tuple[str, float, int, int]  # shape class, gap in percent, dots, hidden dots
 
@@ -78,6 +80,7 @@ def predict(
 
 
 Outcomes = dict[str, Completion | str]  # by stimulus; text says why the model failed
+Part = tuple[Outcomes, dict[str, Any] | None]  # with the record of their training
 
 
 @dataclass(eq=False)
@@ -86,6 +89,7 @@ class _Study:
     training: Mapping[str, Shapes]
     workers: int | None
     shapes: dict[tuple[str, int], Any] = field(default_factory=dict)
+    lock: Lock = field(default_factory=Lock)
 
     @cached_property
     def conditions(self) -> dict[Condition, list[Case]]:
@@ -101,79 +105,78 @@ class _Study:
         own = [(name, sorted(shapes.items())) for name, shapes in sorted(self.training.items())]
         return cache.key_of(scored, own)
 
-    @cached_property
-    def seen(self) -> dict[str, str]:
-        """All that an untrained model's answer can depend on."""
-        return {c.name: cache.key_of(c.stimulus.visible, c.stimulus.n_hidden) for c in self.cases}
-
     def run(self, model: Model) -> tuple[Outcomes, list[Any]]:
         """One model's outcomes, and its record of training in each condition."""
-        keys: dict[Any, str] = {}
-        if model.built_in:
-            label = cache.key_of(model.name, sorted(model.settings.items()))
-            keys = {name: label + seen for name, seen in self.seen.items()}
-            if model.trained:
-                parts: list[Any] = [*keys, *self.conditions]
-                keys = {part: cache.key_of(label, self.fingerprint, part) for part in parts}
-        cached = cache.fetch(list(keys.values()))
-        found = {part: cached[key] for part, key in keys.items() if key in cached}
-        outcomes: Outcomes = {c.name: _revive(found[c.name]) for c in self.cases if c.name in found}
-        records = {key: found[key] for key in self.conditions if key in found}
-
-        fits: dict[Condition, Trained | str] = {}
         if model.trained:
-            due = [
-                key
-                for key, cases in self.conditions.items()
-                if key not in records or any(case.name not in outcomes for case in cases)
-            ]
-            tasks = [self._training(key) for key in due]
-            done = self._map(model, "training", lambda task: _train(model, task[0]), tasks)
-            for fit, key, (_, notes) in zip(done, due, tasks, strict=True):
-                fits[key] = fit
-                if isinstance(fit, Trained):
-                    records[key] = _record(model, key, fit, notes)
-                    cache.store({keys[key]: records[key]} if keys else {})
+            jobs = [partial(self._trained, model, condition) for condition in self.conditions]
+        else:
+            batches = (self.cases[i : i + _BATCH] for i in range(0, len(self.cases), _BATCH))
+            jobs = [partial(_untrained, model, batch) for batch in batches]
+        parts = list(self._do(model, jobs))
+        outcomes = {name: outcome for some, _ in parts for name, outcome in some.items()}
+        return outcomes, [record for _, record in parts if record]
 
-        def work(batch: Sequence[Case]) -> Outcomes:
-            return {case.name: _complete(model, case, fits.get(_condition(case))) for case in batch}
+    def _trained(self, model: Model, condition: Condition) -> Part:
+        def compute() -> Part:
+            training, notes = self._training(condition)
+            fit = _train(model, training)
+            record = None if isinstance(fit, str) else _record(model, condition, fit, notes)
+            return {case.name: _complete(model, case, fit) for case in training.cases}, record
 
-        todo = [case for case in self.cases if case.name not in outcomes]
-        batches = [todo[i : i + _BATCH] for i in range(0, len(todo), _BATCH)]
-        for fresh in self._map(model, "completing", work, batches):
-            outcomes |= fresh
-            if keys:  # a failure may be passing, such as a lack of memory, so it is not kept
-                cache.store({keys[n]: vars(c) for n, c in fresh.items() if not isinstance(c, str)})
-        return outcomes, [records[key] for key in self.conditions if key in records]
+        return _remembered(model, compute, self.fingerprint, condition)
 
     def _training(self, condition: Condition) -> tuple[Training, list[str]]:
         shape_class, _, dots, n_hidden = condition
-        if (shape_class, dots) not in self.shapes:
-            own = self.training.get(shape_class, {})
-            self.shapes[shape_class, dots] = class_shapes(shape_class, dots, own, self.cases)
+        with self.lock:
+            if (shape_class, dots) not in self.shapes:
+                own = self.training.get(shape_class, {})
+                self.shapes[shape_class, dots] = class_shapes(shape_class, dots, own, self.cases)
         shapes, scored, groups, notes = self.shapes[shape_class, dots]
         return Training(dots, n_hidden, shapes, scored, groups, self.conditions[condition]), notes
 
-    def _map(
-        self, model: Model, doing: str, function: Callable[[Any], Any], tasks: Sequence[Any]
-    ) -> Iterator[Any]:
+    def _do(self, model: Model, jobs: Sequence[Callable[[], Part]]) -> Iterator[Part]:
         """Threads suffice, because the compiled code releases the interpreter's lock."""
-        if not tasks:
-            return
+        import scipy.linalg  # noqa: F401 - the limit on threads reaches only what is loaded
         from joblib import cpu_count
         from threadpoolctl import threadpool_limits
 
-        label = f"{model.name}: {doing}"
         if not model.built_in:
-            yield from progress(map(function, tasks), label, len(tasks))
+            yield from progress(map(call, jobs), model.name, len(jobs))
             return
-        _ = model.code  # compiles now, once, if it must
         pool = ThreadPoolExecutor(self.workers or cpu_count())
         with threadpool_limits(1):
             try:
-                yield from progress(pool.map(function, tasks), label, len(tasks))
+                yield from progress(pool.map(call, jobs), model.name, len(jobs))
             finally:
                 pool.shutdown(cancel_futures=True)
+
+
+def _untrained(model: Model, cases: Sequence[Case]) -> Part:
+    def compute() -> Part:
+        return {case.name: _complete(model, case, None) for case in cases}, None
+
+    return _remembered(
+        model, compute, [(c.name, c.stimulus.visible, c.stimulus.n_hidden) for c in cases]
+    )
+
+
+class _Failed(Exception):
+    """Carries a part with a failure past the cache: a lack of memory, say, may be passing."""
+
+
+def _remembered(model: Model, compute: Callable[[], Part], *inputs: Any) -> Part:
+    def faultless() -> Part:
+        part = compute()
+        if any(isinstance(outcome, str) for outcome in part[0].values()):
+            raise _Failed(part)
+        return part
+
+    if not model.built_in:
+        return compute()
+    try:
+        return cache.remember(faultless, model.name, sorted(model.settings.items()), *inputs)
+    except _Failed as failed:
+        return failed.args[0]
 
 
 def _condition(case: Case) -> Condition:
@@ -206,11 +209,6 @@ def _record(model: Model, condition: Condition, fit: Trained, notes: list[str]) 
     labels = {"model": model.name, "shape_class": shape_class, "gap_percent": gap_percent}
     own = [f"{model.name}, {shape_class}, {gap_percent:g}% gap: {note}" for note in fit.notes]
     return {"rows": [{**labels, **row} for row in fit.rows], "notes": notes + own}
-
-
-def _revive(fields: dict[str, Any]) -> Completion:
-    fields["interval"] = fields["interval"] and tuple(fields["interval"])
-    return Completion(**fields)
 
 
 def _row(case: Case, outcome: Completion | str) -> dict[str, Any]:

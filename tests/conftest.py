@@ -11,9 +11,10 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    """Tests never read or fill the user's cache."""
-    os.environ["AMODAL_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+def private_cache(tmp_path_factory, worker_id):
+    """Tests never read or fill the user's cache. Parallel workers share one, and compile once."""
+    base = tmp_path_factory.getbasetemp()
+    os.environ["AMODAL_CACHE"] = str((base.parent if worker_id != "master" else base) / "cache")
 
 
 @pytest.fixture(scope="session")

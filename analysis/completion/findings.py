@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from amodal.analysis.completion.hypotheses import THEIRS_ALONE
 from amodal.analysis.completion.measures import HUMAN
+from amodal.analysis.mixed.result import THEIRS_ALONE
 
 ALPHA = 0.05
 LOCAL, GLOBAL = ["linear", "elastica"], ["shapelet", "formlet"]

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from amodal.analysis.completion.plots import condition_name
-from amodal.analysis.report.page import number
 from amodal.analysis.report.style import GREY, legend, looks, panels, styled
+from amodal.analysis.report.words import number
 from amodal.stimuli.gaps import Stimulus
 from amodal.stimuli.geometry import Points
 

@@ -1,7 +1,7 @@
 """What each row of each table tests, as weights on the means of systems and conditions."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, product
 from typing import Any
 
@@ -9,10 +9,7 @@ import numpy as np
 from scipy.linalg import helmert
 
 from amodal.analysis.completion.measures import HUMAN
-
-LEAST_STIMULI = 2  # with fewer in a condition, nothing shows how stimuli vary
-ROUNDING = 1e-9  # values that vary by less than this share of their size are constant
-THEIRS_ALONE = "the test holds for those who took part, not for people in general"
+from amodal.analysis.mixed.result import LEAST_STIMULI
 
 
 @dataclass(frozen=True)
@@ -48,22 +45,6 @@ class Hypothesis:
     labels: dict[str, Any]
     weights: np.ndarray | None  # [contrast, system, condition]
     note: str = ""
-
-
-@dataclass(frozen=True)
-class Result:
-    """Estimates of a hypothesis's sums, and their F. With one sum, F is the square of t."""
-
-    estimate: float = np.nan
-    se: float = np.nan
-    f: float = np.nan
-    df: float = np.nan
-    epsilon1: float = np.nan  # Box's factors for the two degrees of freedom of F
-    epsilon2: float = np.nan
-    note: str = ""
-
-    def noting(self, note: str) -> "Result":
-        return replace(self, note=f"{self.note} {note}".strip())
 
 
 def tables(design: Design, gap_as_number: bool) -> dict[str, list[Hypothesis]]:

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from amodal.analysis.completion import hypotheses, measures
+from amodal.analysis.completion import hypotheses, measures, scores
 from amodal.analysis.completion import thesis_way as thesis
-from amodal.analysis.completion.hypotheses import Design, Hypothesis, Result
+from amodal.analysis.completion.hypotheses import Design, Hypothesis
 from amodal.analysis.completion.measures import CONDITION, HUMAN
 from amodal.analysis.mixed import crossed
-from amodal.analysis.mixed.values import Values
+from amodal.analysis.mixed.result import Result
 from amodal.common.errors import InputError
 
 GAP_AS_NUMBER = {"bias": False, "mae": True, "mad": True}
@@ -82,7 +82,7 @@ def tables(rows: pd.DataFrame, measure: str, method: str) -> dict[str, pd.DataFr
     asked = hypotheses.tables(design, GAP_AS_NUMBER[measure])
     weights = [row.weights for table in asked.values() for row in table if row.weights is not None]
     if method == "crossed":
-        found = iter(crossed.test(Values.of(rows, measure, design), weights))
+        found = iter(crossed.test(scores.arrays(rows, measure, design), weights))
     else:
         found = iter(thesis.test(rows, measure, design, weights, GAP_AS_NUMBER[measure]))
     return {

@@ -9,7 +9,8 @@ settings, so the errors suffice for MAD too.
 import numpy as np
 import pandas as pd
 
-HUMAN = "human"
+from amodal.analysis.dictionary import HUMAN
+
 CONDITION = ["shape_class", "gap_percent"]
 MEASURES = ["bias", "sd", "mae", "mad"]
 

@@ -9,12 +9,14 @@ from amodal.common.errors import InputError
 from amodal.conditions.completion.config import CompletionConfig
 from amodal.conditions.completion.design import design
 from amodal.conditions.seeds import seeded
-from amodal.experiment.completion.task import CompletionTrial
-from amodal.experiment.tasks import Row
+from amodal.experiment.completion.responses.choosing import method_of
+from amodal.experiment.completion.trial import CompletionTrial
+from amodal.experiment.task import Row
 from amodal.models import resolve
 from amodal.models.study import Case, predict
 
 DEFAULTS = {"observer": "elastica", "noise": 0.15, "bias": 0.0, "bias_sd": 0.03}  # shape units
+MEDIAN_RT_S, RT_LOG_SD = 5, 0.35  # so that the thesis's 600 trials take its hour
 
 
 def population(config: CompletionConfig, recipe: Recipe) -> Population:
@@ -40,14 +42,9 @@ def population(config: CompletionConfig, recipe: Recipe) -> Population:
             rng = seeded(config.seed, "answer", participant, number)
             aim = offsets.get(trial.columns["stimulus"], 0.0)  # in practice, the chord
             aim += rng.normal(bias, noise) * trial.columns["shape_unit_deg"]
-            return {
-                "response_deg": np.clip(aim, -trial.range_deg, trial.range_deg),
-                "rt_s": rng.lognormal(np.log(5), 0.35),
-                "adjustments": 1 + rng.poisson(5),
-                "at_limit": abs(aim) >= trial.range_deg,
-                "dropped_frames": 0,
-                "paused_s": 0,
-            }
+            rt_s = rng.lognormal(np.log(MEDIAN_RT_S), RT_LOG_SD)
+            timing = {"rt_s": rt_s, "dropped_frames": 0, "paused_s": 0}
+            return method_of(config).simulated(trial, aim, rng) | timing
 
         return Simulated({"model": model.name, "noise": noise, "bias": bias}, answer)
 

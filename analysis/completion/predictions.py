@@ -10,7 +10,7 @@ from amodal.analysis.completion.measures import CONDITION, HUMAN
 from amodal.common.errors import InputError
 from amodal.experiment.completion.files import read_stimuli, read_training
 from amodal.experiment.record import Session
-from amodal.experiment.tasks import Row
+from amodal.experiment.task import Row
 from amodal.models.registry import Model
 from amodal.models.study import Case, Predictions, predict
 from amodal.stimuli.gaps import Stimulus

@@ -1,20 +1,34 @@
-"""A completion study's data and models, with every table of the report as a DataFrame."""
+"""A completion study as a notebook meets it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
-import pandas as pd
-
-from amodal.analysis.cohort import Cohort, Words, gather
-from amodal.analysis.completion import comparisons, findings, inference, measures, quality
-from amodal.analysis.completion.predictions import run_models, stimuli_of
+from amodal.analysis.cohort import Words, gather
+from amodal.analysis.completion.results import Results
+from amodal.analysis.output import replacing
 from amodal.models.registry import THESIS, Model, resolve
-from amodal.models.study import Predictions
-from amodal.stimuli.gaps import Stimulus
 
-Tables = dict[str, pd.DataFrame]
+
+class Study(Results):
+    """A completion study's data and models. Its tables are DataFrames.
+
+    The models run when something first needs their predictions. `cohort.table()` lists the
+    sessions that count, and `cohort.left_out` those that do not.
+    """
+
+    def report(self, out: str | Path, thesis_tests: bool = False) -> Path:
+        """Write what `amodal analyze` writes, and return the page's path.
+
+        Args:
+            out: The folder for the report.
+            thesis_tests: Add the tests as the thesis ran them.
+        """
+        from amodal.analysis.completion import report  # matplotlib is slow to import
+        from amodal.analysis.report import writing
+
+        with replacing(Path(out)) as folder:
+            writing.write(folder, self.cohort, report.sections(self, thesis_tests))
+        return Path(out) / "report.html"
 
 
 def load(
@@ -26,91 +40,20 @@ def load(
     study: Words = (),
     exclude: Words = (),
     rename: Words = (),
-) -> "Study":
-    """Read a data folder. The arguments are the options of `amodal analyze`."""
+) -> Study:
+    """Read the completion sessions in a data folder, as `amodal analyze` does.
+
+    Args:
+        data: A data folder, a folder of several, or one session.
+        models: Names with commas between them, "all", or a list of names, `.py` files,
+            functions and results of `models.configure`.
+        settings: Models' settings, like `["elastica.lam=20"]`.
+        kinds: Which of real, pilot and simulated sessions to take. By default, the first of
+            those that is there.
+        study: A study's name, task or stimulus code, if the folder holds several.
+        exclude: What to leave out, like `["P03: fell asleep", "P07/1/10-25"]`.
+        rename: Folders to count as another participant's, like `["laptop/sub-P01=P13"]`.
+    """
     chosen = resolve(models, settings)
-    return Study(gather(data, kinds=kinds, study=study, exclude=exclude, rename=rename), chosen)
-
-
-@dataclass(frozen=True, eq=False)
-class Study:
-    """The models run when something first needs their predictions."""
-
-    cohort: Cohort = field(repr=False)
-    models: list[Model]
-    _tests: dict[tuple[str, str], Tables] = field(default_factory=dict, init=False, repr=False)
-
-    @property
-    def model_names(self) -> list[str]:
-        return [model.name for model in self.models]
-
-    @property
-    def trials(self) -> pd.DataFrame:
-        """The columns of trials.csv, for all chosen sessions, without practice."""
-        return self.cohort.trials
-
-    @cached_property
-    def stimuli(self) -> dict[str, Stimulus]:
-        """The study's stimuli by name, answered or not, in degrees."""
-        return stimuli_of(self.cohort.sessions)
-
-    @cached_property
-    def fitted(self) -> Predictions:
-        """The models' predictions, curves and training."""
-        return run_models(self.cohort.sessions[0], self.stimuli, self.models)
-
-    @property
-    def predictions(self) -> pd.DataFrame:
-        """One row a stimulus and model."""
-        return self.fitted.table
-
-    def summary(self) -> pd.DataFrame:
-        """Bias, SD, MAE and MAD with standard errors, for each system and condition."""
-        return measures.summary(self.trials, self.predictions)
-
-    def participants(self) -> pd.DataFrame:
-        """The same measures for each participant and condition."""
-        return measures.by_participant(self.trials)
-
-    def tests(self, measure: str, method: str = "crossed") -> Tables:
-        """The mixed-model tables for "bias", "mae" or "mad"; `method="thesis"` for its way."""
-        if (key := (measure, method)) not in self._tests:
-            self._tests[key] = inference.tests(self.trials, self.predictions, measure, method)
-        return {name: table.copy() for name, table in self._tests[key].items()}
-
-    def findings(self) -> pd.DataFrame:
-        """The thesis's findings beside this data's."""
-        return findings.compare({name: self.tests(name) for name in inference.GAP_AS_NUMBER})
-
-    def correlations(self) -> pd.DataFrame:
-        """Each model's correlation with single settings, and its share of the noise ceiling."""
-        return comparisons.correlations(self.trials, self.predictions)
-
-    def model_differences(self) -> pd.DataFrame:
-        """Each pair of models, compared in MAD and in correlation."""
-        return comparisons.model_differences(self.trials, self.predictions)
-
-    def participant_fits(self) -> pd.DataFrame:
-        """Each participant's distance and offset from each model."""
-        return comparisons.participant_fits(self.trials, self.predictions)
-
-    def best_models(self) -> pd.DataFrame:
-        """The model that describes each participant best."""
-        return comparisons.best_models(self.participant_fits())
-
-    def quality(self) -> pd.DataFrame:
-        """Each session's quality checks and flags."""
-        return quality.quality(self.trials)
-
-    def worst_stimuli(self) -> pd.DataFrame:
-        """The stimuli on which each model misses the true contour most."""
-        return measures.worst_stimuli(self.trials, self.predictions)
-
-    def report(self, out: str | Path, thesis_tests: bool = False) -> Path:
-        """Write what `amodal analyze` writes, and return the page's path."""
-        from amodal.analysis.output import replacing
-        from amodal.analysis.report import writing as report
-
-        with replacing(Path(out)) as folder:
-            report.write(folder, self.cohort, report.completion_sections(self, thesis_tests))
-        return Path(out) / "report.html"
+    cohort = gather(data, kinds=kinds, study=study, exclude=exclude, rename=rename)
+    return Study(cohort, chosen)

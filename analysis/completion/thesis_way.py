@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import block_diag
 
-from amodal.analysis.completion.hypotheses import ROUNDING, Design, Result
+from amodal.analysis.completion.hypotheses import Design
 from amodal.analysis.completion.measures import CONDITION, HUMAN
+from amodal.analysis.mixed.result import ROUNDING, Result
 
 
 def test(

@@ -1,1 +1,1 @@
-"""The tests behind `analysis.inference`: hypotheses as weights, and two ways of testing them."""
+"""Mixed models with participants and stimuli both random, for hypotheses given as weights."""

@@ -12,9 +12,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from amodal.analysis.completion.hypotheses import LEAST_STIMULI, ROUNDING, THEIRS_ALONE, Result
 from amodal.analysis.mixed import corrections, reml
 from amodal.analysis.mixed.likelihood import Layout, Sums
+from amodal.analysis.mixed.result import LEAST_STIMULI, ROUNDING, THEIRS_ALONE, Result
 from amodal.analysis.mixed.values import Values
 
 # With fewer, participants who agree by chance would earn the stimuli's degrees of freedom.

@@ -8,10 +8,9 @@ from amodal.analysis.simulate import Population, Recipe, Simulated
 from amodal.common.errors import InputError
 from amodal.conditions.motion.config import MotionConfig
 from amodal.conditions.seeds import seeded
-from amodal.experiment.motion.judgements import JUDGEMENTS, Smoothness
+from amodal.experiment.motion.judgements import Smoothness, judgement_of
 from amodal.experiment.motion.task import MotionTrial
-from amodal.experiment.staircase import rule_of
-from amodal.experiment.tasks import Row
+from amodal.experiment.task import Row
 from amodal.models.motion.kalman import STATES, Extrapolator, bend_discriminability
 
 # Each noise level is log-uniform between participants, as a share of the target's speed.
@@ -52,7 +51,7 @@ def observer(
     bias_deg: float = 0.0,
 ) -> Simulated:
     """Its settings hold `planted`: each staircase's true threshold, in degrees or in ms."""
-    judgement = JUDGEMENTS[config.judgement](config)
+    judgement = judgement_of(config)
     filters = [
         Extrapolator(kind, config.arc(c), measurement_sd, process_sd) for c in config.conditions
     ]
@@ -90,7 +89,7 @@ def observer(
         }
 
     planted = [
-        threshold_ms(c.standard_ms, rule_of(config, c).target)
+        threshold_ms(c.standard_ms, judgement.rule(c).target)
         if c.standard_ms
         else round(float(np.median(own.trials(10_000, seeded(participant)))) + bias_deg, 3)
         for c, own in zip(config.conditions, filters, strict=True)

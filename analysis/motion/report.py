@@ -7,21 +7,10 @@ import pandas as pd
 
 from amodal.analysis.cohort import Cohort
 from amodal.analysis.motion import figures, groups
-from amodal.analysis.motion.methods import COLUMNS, TASK, methods
+from amodal.analysis.motion.methods import methods
 from amodal.analysis.motion.results import SET, Results, Run
-from amodal.analysis.report.page import (
-    Block,
-    Plot,
-    Section,
-    Table,
-    counted,
-    interval,
-    listed,
-    number,
-    p_value,
-)
-
-__all__ = ["COLUMNS", "TASK", "sections"]
+from amodal.analysis.report.page import Block, Plot, Section, Table
+from amodal.analysis.report.words import counted, interval, listed, number, p_value
 
 PANELS = 24  # participants in one figure
 Value = TypeVar("Value")

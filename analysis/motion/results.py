@@ -13,8 +13,7 @@ from amodal.analysis.cohort import Cohort
 from amodal.analysis.psychometric import Fit
 from amodal.common.console import progress
 from amodal.conditions.motion.config import Condition, MotionConfig
-from amodal.experiment.motion.judgements import JUDGEMENTS
-from amodal.experiment.staircase import rule_of
+from amodal.experiment.motion.judgements import judgement_of
 from amodal.models.motion.kalman import STATES, evidence
 from amodal.stimuli.motion import Arc
 
@@ -36,11 +35,11 @@ class Run:
 
     @classmethod
     def of(cls, participant: str, config: MotionConfig, condition: Condition, rows: Any) -> "Run":
-        judgement, fit = JUDGEMENTS[config.judgement], None
+        judgement, fit = judgement_of(config), None
         if len(rows) >= MIN_TRIALS:
             floor = 0.5 if condition.standard_ms else psychometric.LAPSE
             levels, yes = rows[judgement.LEVEL], judgement.yes(rows)
-            fit = psychometric.fit(levels, yes, rule_of(config, condition), floor)
+            fit = psychometric.fit(levels, yes, judgement.rule(condition), floor)
         return cls(participant, config, condition, len(rows), fit)
 
     @property

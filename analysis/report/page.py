@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from amodal.analysis.report.style import render
+from amodal.analysis.report.words import number, p_value
 from amodal.common.console import progress
 from amodal.common.tables import write_table
 
@@ -145,32 +146,3 @@ def _cells(column: pd.Series) -> list[str]:
     known = column[np.isfinite(column)]
     digits = 0 if (known % 1 == 0).all() else 1 if known.abs().median() >= 10 else 3
     return [number(value, digits) for value in column]
-
-
-def number(value: float, digits: int = 3, signed: bool = False) -> str:
-    """With a true minus sign, and a dash for a value that is undefined."""
-    if pd.isna(value):
-        return "–"
-    return f"{value:{'+' if signed else ''}z.{digits}f}".replace("-", "−")
-
-
-def p_value(p: float) -> str:
-    return "< 0.001" if p < 0.001 else number(p)
-
-
-def interval(value: float, low: float, high: float, digits: int = 3) -> str:
-    if pd.isna(low):
-        return number(value, digits)
-    return f"{number(value, digits)} [{number(low, digits)}, {number(high, digits)}]"
-
-
-def listed(items: Iterable[object], most: int = 12, last: str = "and") -> str:
-    """ "a, b and c", cut short after `most`."""
-    words = [str(item) for item in items]
-    if len(words) > most:
-        words[most:] = [f"{len(words) - most} more"]
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,16 +1,9 @@
 """The sentences of a methods section that hold for any task: who took part, at what display."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 from amodal.analysis.cohort import Cohort
-from amodal.analysis.report.page import counted, listed
-
-
-def either(values: Iterable[Any]) -> str:
-    """Sessions may differ, and then every value is given."""
-    words = (f"{value:g}" if isinstance(value, float) else str(value) for value in values)
-    return listed(dict.fromkeys(words), most=100, last="or")
+from amodal.analysis.report.words import counted, either
 
 
 def participants(cohort: Cohort) -> Iterator[str]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from amodal.common.errors import InputError
-from amodal.conditions.completion.config import CompletionConfig, Condition
+from amodal.conditions.completion.keys import CompletionKeys, Condition
 from amodal.conditions.schema import DECIMALS, Fault
 from amodal.conditions.seeds import seeded
 from amodal.stimuli.gaps import AmbiguousGap, Stimulus, hidden_count, occlude, random_gaps
@@ -26,7 +26,7 @@ class Infeasible(InputError):
 class Dealer:
     """Deals one set's shapes to the experiment, then to practice, then to training."""
 
-    def __init__(self, config: CompletionConfig, first: Condition) -> None:
+    def __init__(self, config: CompletionKeys, first: Condition) -> None:
         self.config, self.label = config, first.label
         try:
             shapes = load_shapes(first.shapes, config.stimulus.dots)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from amodal.conditions.completion.config import CompletionConfig, Condition, Look
 from amodal.conditions.completion.dealer import Dealer, Dealt, Infeasible
+from amodal.conditions.completion.keys import CompletionKeys, Condition, Look
 from amodal.conditions.schema import DECIMALS, MAX_TRIALS, Fault
 from amodal.conditions.seeds import seeded
 from amodal.stimuli.gaps import MIN_VISIBLE, Stimulus, hidden_count
@@ -50,12 +50,12 @@ class Design:
         return float(x), float(y)
 
 
-def design(config: CompletionConfig) -> Design:
+def design(config: CompletionKeys) -> Design:
     files = sorted({c.shapes for c in config.conditions} - set(BUNDLED))
     return _design(config, tuple(hashlib.sha256(Path(f).read_bytes()).digest() for f in files))
 
 
-def design_faults(config: CompletionConfig) -> Iterator[Fault]:
+def design_faults(config: CompletionKeys) -> Iterator[Fault]:
     try:
         if problem := config.off_screen(design(config).reach_deg(config.stimulus)):
             yield ("stimulus", "radius_deg"), f"does not fit: with the probe's range, {problem}"
@@ -64,7 +64,7 @@ def design_faults(config: CompletionConfig) -> Iterator[Fault]:
 
 
 @lru_cache(maxsize=2)
-def _design(config: CompletionConfig, file_digests: tuple[bytes, ...]) -> Design:
+def _design(config: CompletionKeys, file_digests: tuple[bytes, ...]) -> Design:
     """The digests are only part of the cache's key, so that an edited shape file is read anew."""
     faults = list(_condition_faults(config))
     faulty = {place[1] for place, _ in faults}
@@ -99,7 +99,7 @@ def _design(config: CompletionConfig, file_digests: tuple[bytes, ...]) -> Design
     return Design(tuple(named("s", main)), tuple(named("p", warm_up)), training)
 
 
-def _condition_faults(config: CompletionConfig) -> Iterator[Fault]:
+def _condition_faults(config: CompletionKeys) -> Iterator[Fault]:
     dots, total = config.stimulus.dots, 0
     most = min(MAX_TRIALS, MAX_DOTS // dots)
     for i, c in enumerate(config.conditions):

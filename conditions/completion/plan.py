@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from amodal.conditions.completion.config import CompletionConfig
 from amodal.conditions.completion.design import Item, design
+from amodal.conditions.completion.keys import CompletionKeys
 from amodal.conditions.schema import DECIMALS
 
 
-def plan_trials(config: CompletionConfig, rng: np.random.Generator) -> list[dict[str, Any]]:
+def plan_trials(config: CompletionKeys, rng: np.random.Generator) -> list[dict[str, Any]]:
     """The planned columns of every trial, in order. Practice is block 0."""
     study, procedure = design(config), config.procedure
 

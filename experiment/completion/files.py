@@ -9,7 +9,7 @@ import numpy as np
 from amodal.common.errors import InputError
 from amodal.common.tables import csv_bytes, read_table
 from amodal.conditions.completion.design import Design
-from amodal.experiment.tasks import Row
+from amodal.experiment.task import Row
 from amodal.stimuli.gaps import Stimulus, occlude
 from amodal.stimuli.geometry import Points
 

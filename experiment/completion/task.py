@@ -1,8 +1,6 @@
 """The completion task's trials and columns."""
 
-import hashlib
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,60 +11,26 @@ import pandas as pd
 from amodal.conditions.completion.config import CompletionConfig
 from amodal.conditions.completion.design import design
 from amodal.conditions.completion.plan import plan_trials
+from amodal.conditions.seeds import seeded
 from amodal.experiment.completion.files import read_stimuli, stored_files
-from amodal.experiment.tasks import Materials, Outline, Row
+from amodal.experiment.completion.responses.choosing import method_of
+from amodal.experiment.completion.trial import CompletionTrial
+from amodal.experiment.task import Materials, Outline, Row, Task, fingerprint_of
 from amodal.stimuli.gaps import Stimulus
+from amodal.stimuli.scene import Scene
 
 TYPICAL_RESPONSE_S = 5.5  # the thesis's 600 trials took about an hour
 
 
-@dataclass(frozen=True, eq=False)
-class CompletionTrial:
-    columns: Row
-    rest_before: bool
-    task: "CompletionTask"
-
-    @property
-    def stimulus(self) -> Stimulus:
-        """In degrees from the screen's centre."""
-        return self.task.stimuli[self.columns["stimulus"]]
-
-    @property
-    def start_deg(self) -> float:
-        return float(self.columns["start_deg"])
-
-    @property
-    def range_deg(self) -> float:
-        """The probe moves between minus and plus this offset."""
-        return float(self.columns["range_deg"])
-
-
-class CompletionTask:
-    VIEW: ClassVar = "amodal.experiment.completion.view"
-    columns: ClassVar = (
-        *("block", "practice", "shape_class", "gap_percent", "stimulus", "shape"),
-        *("start_deg", "response_deg", "truth_deg", "error_deg", "shape_unit_deg", "error", "rt_s"),
-        *("range_deg", "adjustments", "at_limit", "dropped_frames", "paused_s"),
-    )
-    responses: ClassVar = {
-        "response_deg": float,
-        "rt_s": float,
-        "adjustments": int,
-        "at_limit": int,
-        "dropped_frames": int,
-        "paused_s": float,
-    }
+class CompletionTask(Task):
+    FILES: ClassVar = ("stimuli.csv", "training.csv")
 
     @staticmethod
     def materials(config: CompletionConfig) -> Materials:
         study = design(config)
-        look = config.stimulus.model_dump_json() + str(config.display.background)
-        digest = hashlib.sha256(look.encode())
-        for item in study.items:
-            digest.update(f"{item.condition.label} {item.stimulus.n_hidden}".encode())
-            # Coarsely rounded, so that the last digits, which may differ by system, don't count.
-            digest.update(np.rint(item.stimulus.points * 100 + 0.123457).astype("<i4").tobytes())
-        return Materials(digest.hexdigest()[:16], stored_files(study))
+        trials = plan_trials(config, seeded("any order"))
+        stimuli = {item.name: item.stimulus for item in study.items}
+        return Materials(_fingerprint(config, trials, stimuli), stored_files(study))
 
     @staticmethod
     def plan(config: CompletionConfig, rng: np.random.Generator) -> dict[str, Any]:
@@ -100,15 +64,27 @@ class CompletionTask:
         return Outline(table, len(study.items), len(study.practice), trial_s, lines)
 
     def __init__(self, config: CompletionConfig, plan: dict[str, Any], folder: Path) -> None:
-        self.config, self.folder = config, folder
+        super().__init__(config, plan, folder)
+        own = method_of(config).COLUMNS
+        self.columns = (
+            *("block", "practice", "shape_class", "gap_percent", "stimulus", "shape", "start_deg"),
+            *("response_deg", "truth_deg", "error_deg", "shape_unit_deg", "error", "rt_s"),
+            *("range_deg", *own, "dropped_frames", "paused_s"),
+        )
+        timing = {"rt_s": float, "dropped_frames": int, "paused_s": float}
+        self.responses = {"response_deg": float, **own, **timing}
         self.trials: list[Row] = plan["trials"]
-        self.reach_deg: tuple[float, float] = tuple(plan["reach_deg"])
+        self.reach_deg = tuple(plan["reach_deg"])
         self._practice = sum(trial["practice"] for trial in self.trials)
         self._answered = self._in_block = 0
 
     @cached_property
     def stimuli(self) -> dict[str, Stimulus]:
         return read_stimuli(self.folder, self.trials)
+
+    @property
+    def fingerprint(self) -> str:
+        return _fingerprint(self.config, self.trials, self.stimuli)
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -119,7 +95,7 @@ class CompletionTask:
             return None
         due = self._in_block % self.config.procedure.break_every == 0
         rest = due and self._answered > self._practice
-        return CompletionTrial(self.trials[self._answered], rest, self)
+        return CompletionTrial(self.trials[self._answered], rest, self.config, lambda: self.stimuli)
 
     def derived(self, trial: CompletionTrial, response: Row) -> Row:
         error_deg = response["response_deg"] - trial.columns["truth_deg"]
@@ -131,10 +107,20 @@ class CompletionTask:
         same_block = following and following[0]["block"] == row["block"]
         self._in_block = self._in_block + 1 if same_block else 0
 
-    def remarks(self) -> list[str]:
-        return []  # a dropped frame does no harm to a still picture
+    def scene(self, trial: CompletionTrial) -> Scene:
+        return _scene(trial)
 
-    def save_picture(self, trial: CompletionTrial, path: Path) -> None:
-        from amodal.experiment.completion.picture import save_picture
 
-        save_picture(self.config, trial, path)
+def _scene(trial: CompletionTrial) -> Scene:
+    return method_of(trial.config)(trial, trial.config.px_per_deg).scene
+
+
+def _fingerprint(config: CompletionConfig, trials: list[Row], stimuli: dict[str, Stimulus]) -> str:
+    """Each stimulus's scene with the probe at the end of its range, and what it is scored by."""
+    seen = []
+    for row in sorted(trials, key=lambda row: row["stimulus"]):
+        if not row["practice"]:
+            columns = row | {"start_deg": row["range_deg"]}
+            trial = CompletionTrial(columns, False, config, lambda: stimuli)
+            seen.append((_scene(trial), row["shape_class"], trial.stimulus.hidden))
+    return fingerprint_of(config.display.background, seen)

@@ -1,50 +1,23 @@
 """What differs between the two judgements: their columns, their keys and what a trial shows."""
 
-from collections.abc import Sequence
+import math
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
-from amodal.conditions.fields import Colour
 from amodal.conditions.motion.config import Condition, MotionConfig
+from amodal.experiment.motion.stage import Flight, Stage
 from amodal.experiment.staircase import Rule
-from amodal.experiment.tasks import Row
+from amodal.experiment.task import Row
 from amodal.stimuli.geometry import Points, as_points
-from amodal.stimuli.motion import Arc, Bend, turned
+from amodal.stimuli.motion import turned
+from amodal.stimuli.scene import Polygon
 
 FIXATION_RADIUS_DEG = 0.1
 FIXATION_INSIDE_DEG = 0.5  # from the occluder's straight edge
 TICK_WIDTH_DEG = 0.09
 COMMON_RATES_HZ = (60, 75, 100, 120, 144, 160, 165, 180, 200, 240, 320, 360, 480)
-
-
-@dataclass(frozen=True)
-class Flight:
-    """One pass of the target: a path, turned about the origin and then shifted."""
-
-    path: Arc | Bend
-    span_s: tuple[float, float]
-    rotation_deg: float
-    shift_deg: tuple[float, float] = (0, 0)
-
-    def frames(self, refresh_hz: float) -> Points:
-        """The target's centre on each frame of a display; NaN where it is left out."""
-        first, last = np.trunc(np.multiply(self.span_s, refresh_hz * 1.001))
-        times_s = np.arange(first, last + 1) / refresh_hz
-        centres = turned(self.path.at(times_s), self.rotation_deg) + self.shift_deg
-        if isinstance(self.path, Arc):
-            centres[~self.path.sampling.on_display(refresh_hz).visible(times_s)] = np.nan
-        return centres
-
-
-@dataclass(frozen=True, eq=False)
-class Scene:
-    """A trial in degrees from the screen's centre. The polygons lie in front of the target."""
-
-    flights: list[Flight]
-    fixation: Points
-    polygons: Sequence[tuple[Points, Colour]] = ()
 
 
 @dataclass(frozen=True)
@@ -90,6 +63,16 @@ class Extrapolation:
                 lines.append(f"Showing {sampling} needs a display at one of: {fitting} Hz.")
         return lines
 
+    @property
+    def beyond_stage(self) -> tuple[float, ...]:
+        """What a participant sees that one trial's stage and the rule do not tell."""
+        return (self.config.extrapolation.start_within_deg,)
+
+    def rule(self, condition: Condition) -> Rule:
+        """The level is the tick's angle, and a yes is "the tick is above the target"."""
+        own = self.config.extrapolation
+        return Rule(1, own.steps_deg, -own.limit_deg, own.limit_deg)
+
     def start(self, rule: Rule, rng: np.random.Generator) -> float:
         """At random, so that the tick's start says nothing about the curvature."""
         most = int(self.config.extrapolation.start_within_deg / rule.step)
@@ -106,20 +89,19 @@ class Extrapolation:
     def yes(rows: Any) -> Any:
         return 1 - rows["above"]
 
-    def scene(self, columns: Row, level: float) -> Scene:
+    def stage(self, columns: Row, level: float) -> Stage:
         own, rotation = self.config.extrapolation, columns["rotation_deg"]
         arc = self.config.arc(self.config.conditions[columns["staircase"] - 1])
         radius, half = own.occluder_radius_deg, TICK_WIDTH_DEG / 2
         edge = as_points(radius * np.exp(1j * np.linspace(-np.pi / 2, np.pi / 2, 121)))
         near, far = radius - half, radius + own.tick_length_deg
         tick = np.array([[near, -half], [far, -half], [far, half], [near, half]])
-        return Scene(
+        return _stage(
+            self.config,
             [Flight(arc, (-own.duration_s, self._vanishing_s), rotation)],
             turned(_fixation_dot() + np.array([FIXATION_INSIDE_DEG, 0]), rotation),
-            [
-                (turned(tick, rotation + level), self.config.stimulus.target_colour),
-                (turned(edge, rotation), own.occluder_colour),
-            ],
+            Polygon(turned(tick, rotation + level), self.config.stimulus.target_colour),
+            Polygon(turned(edge, rotation), own.occluder_colour),
         )
 
 
@@ -150,6 +132,16 @@ class Smoothness:
             f"Smoothness: two paths of {own.duration_s:g} s, each turning by {own.turn_deg:g}°."
         ]
 
+    @property
+    def beyond_stage(self) -> tuple[float, ...]:
+        return (self.config.smoothness.pause_s,)
+
+    def rule(self, condition: Condition) -> Rule:
+        """The level is log10 of the test's extra smoothness in ms, and a yes is a right answer."""
+        steps = self.config.smoothness.steps_log10
+        room = math.log10(self.config.smoothest_ms - (condition.standard_ms or 0))
+        return Rule(3, steps, 0, round(math.floor(room / steps[-1] + 1e-9) * steps[-1], 6))
+
     def start(self, rule: Rule, rng: np.random.Generator) -> float:
         return rule.highest
 
@@ -173,7 +165,7 @@ class Smoothness:
     def yes(rows: Any) -> Any:
         return rows["correct"]
 
-    def scene(self, columns: Row, level: float) -> Scene:
+    def stage(self, columns: Row, level: float) -> Stage:
         pair = [columns["standard_ms"], self.test_ms(columns, level)]
         half_s = self.config.smoothness.duration_s / 2
         flights = [
@@ -185,13 +177,17 @@ class Smoothness:
             )
             for n, ms in enumerate(pair[::-1] if columns["test_first"] else pair, start=1)
         ]
-        return Scene(flights, _fixation_dot())
+        return _stage(self.config, flights, _fixation_dot())
 
 
-JUDGEMENTS: dict[str, type[Extrapolation | Smoothness]] = {
-    "extrapolation": Extrapolation,
-    "smoothness": Smoothness,
-}
+def judgement_of(config: MotionConfig) -> Extrapolation | Smoothness:
+    return Extrapolation(config) if config.judgement == "extrapolation" else Smoothness(config)
+
+
+def _stage(config: MotionConfig, flights: list[Flight], fixation: Points, *props: Polygon) -> Stage:
+    look = config.stimulus
+    target = 2 * look.target_radius_deg, look.target_colour
+    return Stage(flights, *target, props, fixation, look.fixation_colour, look.cue_colour)
 
 
 def _within(most: float, rng: np.random.Generator) -> float:

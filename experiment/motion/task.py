@@ -1,19 +1,20 @@
 """The motion task's trials: interleaved staircases, and repeats after dropped frames."""
 
-import hashlib
 import math
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from amodal.conditions.motion.config import MotionConfig
-from amodal.experiment.motion.judgements import JUDGEMENTS
-from amodal.experiment.staircase import Staircase, rule_of
-from amodal.experiment.tasks import Materials, Outline, Row
+from amodal.conditions.seeds import seeded
+from amodal.experiment.motion.judgements import judgement_of
+from amodal.experiment.staircase import Staircase
+from amodal.experiment.task import Materials, Outline, Row, Task, fingerprint_of
+from amodal.stimuli.scene import Scene
 
 TYPICAL_RESPONSE_S = 0.7
 REPEAT_AFTER = 5  # trials, so that the same picture is not seen twice running
@@ -24,35 +25,30 @@ _RESPONSES = {"rt_s": float, "early_presses": int, "tone": int, "dropped_frames"
 class MotionTrial:
     columns: Row
     rest_before: bool
-    staircase: Staircase
-
-    @property
-    def level(self) -> float:
-        """Practice stays at the staircase's start."""
-        return self.staircase.level
+    level: float  # practice stays at the staircase's start
 
 
-class MotionTask:
-    VIEW: ClassVar = "amodal.experiment.motion.view"
-
+class MotionTask(Task):
     @staticmethod
     def materials(config: MotionConfig) -> Materials:
-        judgement = JUDGEMENTS[config.judgement](config)
-        shown = sorted(str(judgement.describe(c)) for c in config.conditions)
-        look = [config.stimulus, getattr(config, config.judgement)]
-        text = str([shown, [part.model_dump_json() for part in look], config.display.background])
-        return Materials(hashlib.sha256(text.encode()).hexdigest()[:16], {})
+        """The fingerprint has a trial of each staircase, in a pose that no seed moves."""
+        judgement, seen = judgement_of(config), []
+        for number, condition in enumerate(config.conditions, start=1):
+            columns = judgement.describe(condition) | judgement.draw(seeded("any pose"))
+            stage = judgement.stage(columns | {"staircase": number}, 0)
+            seen.append(fingerprint_of(stage, judgement.rule(condition), judgement.beyond_stage))
+        return Materials(fingerprint_of(config.display.background, sorted(seen)), {})
 
     @staticmethod
     def plan(config: MotionConfig, rng: np.random.Generator) -> dict[str, Any]:
         """Each staircase is spread evenly over the session, so that a part of it holds them all."""
-        judgement, conditions = JUDGEMENTS[config.judgement](config), config.conditions
+        judgement, conditions = judgement_of(config), config.conditions
         which = np.repeat(np.arange(len(conditions)), [c.trials for c in conditions])
         rounds = np.concatenate([np.arange(c.trials) // 4 * 4 / c.trials for c in conditions])
         order = which[np.lexsort((rng.random(len(which)), rounds))]
         practice = np.resize(rng.permutation(len(conditions)), config.procedure.practice_trials)
         return {
-            "starts": [judgement.start(rule_of(config, c), rng) for c in conditions],
+            "starts": [judgement.start(judgement.rule(c), rng) for c in conditions],
             "trials": [
                 {"practice": int(n < len(practice)), "staircase": int(i) + 1} | judgement.draw(rng)
                 for n, i in enumerate([*practice, *order])
@@ -61,7 +57,7 @@ class MotionTask:
 
     @staticmethod
     def outline(config: MotionConfig) -> Outline:
-        judgement, procedure = JUDGEMENTS[config.judgement](config), config.procedure
+        judgement, procedure = judgement_of(config), config.procedure
         table = pd.DataFrame(
             judgement.describe(c) | {"trials": c.trials} for c in config.conditions
         )
@@ -74,16 +70,18 @@ class MotionTask:
         )
 
     def __init__(self, config: MotionConfig, plan: dict[str, Any], folder: Path) -> None:
-        self.config, self.reach_deg = config, config.reach_deg
-        self.judgement = JUDGEMENTS[config.judgement](config)
+        super().__init__(config, plan, folder)
+        self.reach_deg = config.reach_deg
+        self.judgement = judgement_of(config)
         self.responses = self.judgement.RESPONSES | _RESPONSES
         self.columns = ("block", "practice", "staircase", *self.judgement.COLUMNS)
         self.columns += (*_RESPONSES, "repeated")
         self._conditions = [self.judgement.describe(c) for c in config.conditions]
         self._staircases = [
-            Staircase(rule_of(config, c), start)
+            Staircase(self.judgement.rule(c), start)
             for c, start in zip(config.conditions, plan["starts"], strict=True)
         ]
+        self._starts = plan["starts"]
         self._queue = deque(plan["trials"])
         self._total = sum(c.trials for c in config.conditions)
         self._budget = _repeat_budget(config)
@@ -101,7 +99,7 @@ class MotionTask:
         block = 0 if planned["practice"] else self._done // self.config.procedure.break_every + 1
         i = planned["staircase"] - 1
         columns = {"block": block} | self._conditions[i] | planned
-        return MotionTrial(columns, self._rest_due, self._staircases[i])
+        return MotionTrial(columns, self._rest_due, float(self._staircases[i].level))
 
     def derived(self, trial: MotionTrial, response: Row) -> Row:
         spoilt = response["dropped_frames"] > 0 and not trial.columns["practice"]
@@ -114,7 +112,7 @@ class MotionTask:
             self._queue.insert(REPEAT_AFTER, planned)
             self._repeats += 1
         elif not row["practice"]:
-            self._staircases[row["staircase"] - 1].yeses.append(self.judgement.yes(row))
+            self._staircases[row["staircase"] - 1].add(self.judgement.yes(row))
             self._done += 1
             self._flawed += row["dropped_frames"] > 0
             self._rest_due = self._done % self.config.procedure.break_every == 0
@@ -131,10 +129,10 @@ class MotionTask:
             )
         return remarks
 
-    def save_picture(self, trial: MotionTrial, path: Path) -> None:
-        from amodal.experiment.motion.picture import save_picture
-
-        save_picture(self.config, self.judgement.scene(trial.columns, trial.staircase.start), path)
+    def scene(self, trial: MotionTrial) -> Scene:
+        """At the level where its staircase starts."""
+        stage = self.judgement.stage(trial.columns, self._starts[trial.columns["staircase"] - 1])
+        return stage.preview(self.config.extrapolation.frames_hz)
 
 
 def _repeat_budget(config: MotionConfig) -> int:

@@ -1,21 +1,16 @@
 """A motion trial on the screen: fixation, the moving target, the cue, and then a key."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any
-
-import numpy as np
 
 from amodal.common.console import say
 from amodal.common.errors import InputError
-from amodal.conditions.fields import Colour
 from amodal.conditions.motion.config import MotionConfig
 from amodal.experiment.motion import tone
-from amodal.experiment.motion.judgements import JUDGEMENTS, Flight
+from amodal.experiment.motion.judgements import judgement_of
 from amodal.experiment.motion.task import MotionTrial
-from amodal.experiment.window.ink import Ink
+from amodal.experiment.window.ink import Painted
 from amodal.experiment.window.screen import Screen
-from amodal.experiment.window.toolkit import visual
-from amodal.stimuli.geometry import Points
 
 ALARM_AFTER = 10  # trials in a row with dropped frames
 _MEND = "Close other programs, and check the display with `amodal calibrate`."
@@ -28,7 +23,7 @@ class _Paused(Exception):
 class View:
     def __init__(self, screen: Screen, config: MotionConfig) -> None:
         self.screen, self.config = screen, config
-        self.judgement = JUDGEMENTS[config.judgement](config)
+        self.judgement = judgement_of(config)
         notices = self._sampling_notices()
         if not screen.timing.synced:
             notices.append(
@@ -59,18 +54,15 @@ class View:
             return response
 
     def _attempt(self, trial: MotionTrial) -> dict[str, Any]:
-        screen, look, procedure = self.screen, self.config.stimulus, self.config.procedure
-        scene = self.judgement.scene(trial.columns, trial.level)
-        shapes = [self._polygon(*polygon) for polygon in scene.polygons]
-        fixation = self._polygon(scene.fixation, look.fixation_colour)
-
-        def still() -> None:
-            for shape in (*shapes, fixation):
-                shape.draw()
-
-        still()
+        screen, procedure = self.screen, self.config.procedure
+        stage = self.judgement.stage(trial.columns, trial.level)
+        still = screen.paint(stage.still)
+        screen.draw(*still)
         onset_s, self._early, dropped = screen.begin(f"moving {screen.trial}"), 0, 0
-        films = [self._film(flight) for flight in scene.flights]
+        films = [  # all painted before the motion starts
+            [screen.paint(scene) for scene in stage.film(flight, screen.timing.refresh_hz)]
+            for flight in stage.flights
+        ]
         until_s = onset_s + procedure.fixation_s
         for film in films:
             self._hold(still, until_s)
@@ -79,9 +71,9 @@ class View:
         self._hold(still, screen.flipped_s + procedure.cue_delay_s)
         sounded = self._sound and self._play_tone()
         if not sounded:
-            fixation = self._polygon(scene.fixation, look.cue_colour)
+            still = screen.paint(stage.cued)
         keys = self.judgement.KEYS
-        for event in screen.watch(f"trial {screen.trial}", still):
+        for event in screen.watch(f"trial {screen.trial}", partial(screen.draw, *still)):
             if event and event.kind == "resume":
                 raise _Paused
             if event and event.presses(*keys):
@@ -96,25 +88,13 @@ class View:
             "dropped_frames": dropped,
         }
 
-    def _film(self, flight: Flight) -> list[Ink | None]:
-        """Every frame's target, made before the motion starts."""
-        look = self.config.stimulus
-        return [
-            self.screen.dots(centre, 2 * look.target_radius_deg, look.target_colour)
-            if np.isfinite(centre).all()
-            else None
-            for centre in flight.frames(self.screen.timing.refresh_hz)
-        ]
-
-    def _fly(self, film: list[Ink | None], still: Callable[[], None]) -> int:
+    def _fly(self, film: list[list[Painted]], still: list[Painted]) -> int:
         """Show each frame at its time, skipping those that are missed. Returns how many were."""
         screen, timing = self.screen, self.screen.timing
         frame = dropped = 0
         onset_s = None
         while True:
-            if frame < len(film) and (ink := film[frame]):
-                screen.draw(ink)
-            still()
+            screen.draw(*(film[frame] if frame < len(film) else still))
             before_s, now_s = screen.flipped_s, screen.flip()
             self._poll()
             onset_s = onset_s or now_s
@@ -127,9 +107,9 @@ class View:
                 return dropped
             frame += 1 + late
 
-    def _hold(self, still: Callable[[], None], until_s: float) -> None:
+    def _hold(self, still: list[Painted], until_s: float) -> None:
         while True:
-            still()
+            self.screen.draw(*still)
             self.screen.flip()
             self._poll()
             if self.screen.flipped_s + 1.5 * self.screen.timing.frame_s >= until_s:
@@ -140,17 +120,6 @@ class View:
             if event.kind == "resume":
                 raise _Paused
             self._early += event.presses(*self.judgement.KEYS)
-
-    def _polygon(self, points_deg: Points, colour: Colour) -> Any:
-        return visual.ShapeStim(
-            self.screen.win,
-            units="height",  # the same on a Retina screen, where "pix" are not pixels
-            vertices=points_deg * self.screen.px_per_deg / self.screen.size_px[1],
-            fillColor=colour,
-            lineColor=None,
-            colorSpace="rgb255",
-            autoLog=False,
-        )
 
     def _play_tone(self) -> bool:
         if fault := tone.play():

@@ -1,1 +1,1 @@
-"""The window that every task shares. `ink`, `events` and `timing` work without a screen."""
+"""The window that every task shares. `canvas`, `ink`, `events` and `timing` need no screen."""

@@ -17,6 +17,7 @@ from amodal.experiment.window.dialog import ask
 from amodal.experiment.window.ink import Ink
 from amodal.experiment.window.screen import Screen
 from amodal.experiment.window.text import text_colour
+from amodal.stimuli.scene import Dots
 
 KEYS = ("up", "down", "left", "right", "enter", "space")
 TIMING_S = 3.0
@@ -85,12 +86,12 @@ def check_keys(screen: Screen) -> tuple[str, ...]:
 def check_frames(screen: Screen) -> tuple[int, int]:
     """Draw a ring of dots and a moving one, as a trial does. Gives frames due, and dropped."""
     colour, angles = text_colour(screen.background), np.linspace(0, 2 * np.pi, 120, endpoint=False)
-    ring = screen.dots(3 * np.column_stack([np.cos(angles), np.sin(angles)]), 0.05, colour)
+    ring = Dots(3 * np.column_stack([np.cos(angles), np.sin(angles)]), 0.05, colour)
     frames = round(TIMING_S * screen.timing.refresh_hz)
     screen.begin("frame timing")
     for x_deg in np.linspace(-2, 2, frames):
         screen.poll()
-        screen.draw(ring, screen.dots((x_deg, 0), 0.2, colour, ring))
+        screen.draw(*screen.paint((ring, Dots(np.array([[x_deg, 0]]), 0.2, colour))))
         screen.flip()
     return frames + screen.dropped_frames, screen.dropped_frames
 

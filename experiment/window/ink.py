@@ -1,4 +1,4 @@
-"""The pixels that show equal round dots exactly, however small, large or overlapping.
+"""The pixels of a polygon, and those that show dots exactly, however small, large or overlapping.
 
 A pixel's share of ink is the union of the discs under a tent one pixel in radius. Tents sum to
 one and reproduce straight lines, so each dot keeps its area and its centre at any sub-pixel
@@ -7,16 +7,19 @@ position. Ink is mixed in linear light and then encoded for the display's gamma.
 Positions are in pixels, y up; the pixel (i, j) covers [i, i + 1) × [j, j + 1).
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
+
+from amodal.stimuli.scene import Colour
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
-Colour = tuple[int, int, int]
+Colours = NDArray[np.uint8]
 
 ROW = 2**20  # a pixel's key is y * ROW + x, which sorts pixels row by row
 NEIGHBOURS = np.array([[-1, 0, 1], [ROW - 1, ROW, ROW + 1]])[..., None, None]
@@ -28,29 +31,52 @@ class Ink:
     """Opaque pixels, sorted row by row: (n, 2) indices and (n, 3) 8-bit colours."""
 
     xy: Integers
-    rgb: NDArray[np.uint8]
+    rgb: Colours
 
     @cached_property
     def keys(self) -> Integers:
         return self.xy[:, 1] * ROW + self.xy[:, 0]
 
+    def over(self, keys: Integers, ground: Colours) -> Colours:
+        """The colours of these pixels once this is drawn on them."""
+        at = self.keys[:-1].searchsorted(keys)
+        covered = self.keys[at] == keys
+        return np.where(covered[:, None], self.rgb[at], ground) if covered.any() else ground
+
 
 @dataclass(frozen=True)
-class Canvas:
-    """A display's pixels and greys. Degrees count from its centre."""
+class Fill:
+    """Opaque pixels of one colour, as sorted runs of (y, first x, the x after the last)."""
 
-    size_px: tuple[int, int]
-    px_per_deg: float
-    background: Colour
-    gamma: float
-    smallest_dot_px: float = 0
+    runs: Integers
+    colour: Colour
 
-    def dots(
-        self, centres_deg: ArrayLike, diameter_deg: float, colour: Colour, under: Ink | None = None
-    ) -> Ink:
-        centres_px = np.array(centres_deg, ndmin=2) * self.px_per_deg + np.divide(self.size_px, 2)
-        diameter_px = max(diameter_deg * self.px_per_deg, self.smallest_dot_px)
-        return paint(centres_px, diameter_px, colour, self.background, self.gamma, under)
+    @cached_property
+    def quads(self) -> NDArray[np.float32]:
+        """The four corners of each run."""
+        y, left, right = self.runs.T
+        corners = np.column_stack([left, y, right, y, right, y + 1, left, y + 1])
+        return corners.reshape(-1, 2).astype(np.float32)
+
+    def over(self, keys: Integers, ground: Colours) -> Colours:
+        """The colours of these pixels once this is drawn on them."""
+        ends = (self.runs[:, :1] * ROW + self.runs[:, 1:]).ravel()
+        covered = ends.searchsorted(keys, side="right") % 2 == 1
+        return np.where(covered[:, None], np.array(self.colour, np.uint8), ground)
+
+
+Painted = Ink | Fill
+
+
+def fill(corners_px: Floats, colour: Colour) -> Fill:
+    """The pixels whose centres lie inside a polygon, by the even-odd rule."""
+    (x, y), (next_x, next_y) = corners_px.T, np.roll(corners_px, -1, axis=0).T
+    rows = np.arange(np.floor(y.min()), np.ceil(y.max()))
+    row, edge = np.nonzero((y <= rows[:, None] + 0.5) != (next_y <= rows[:, None] + 0.5))
+    along = (rows[row] + 0.5 - y[edge]) / (next_y - y)[edge]
+    crossings = np.ceil(x[edge] + along * (next_x - x)[edge] - 0.5)
+    pairs = crossings[np.lexsort((crossings, row))].reshape(-1, 2)
+    return Fill(np.column_stack([rows[row[::2]], pairs]).astype(np.int64), colour)
 
 
 def paint(
@@ -59,17 +85,14 @@ def paint(
     colour: Colour,
     background: Colour,
     gamma: float,
-    under: Ink | None = None,
+    under: Sequence[Painted] = (),
 ) -> Ink:
-    """Dots of one colour on the background, or on top of the ink that is drawn `under` them."""
+    """Dots of one colour on the background, or on top of what is drawn `under` them."""
     xy, share = coverage(centres_px, diameter_px)
     linear = _linear(gamma)
     ground = np.array([background], dtype=np.uint8)
-    if under is not None:
-        keys = xy[:, 1] * ROW + xy[:, 0]
-        at = under.keys[:-1].searchsorted(keys)
-        if (covered := under.keys[at] == keys).any():
-            ground = np.where(covered[:, None], under.rgb[at], ground)
+    for layer in under:
+        ground = layer.over(xy[:, 1] * ROW + xy[:, 0], ground)
     below = linear.take(ground)
     light = below + share[:, None] * (linear.take(colour) - below)
     if diameter_px < SMALL_DOT_PX:

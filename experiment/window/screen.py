@@ -6,20 +6,20 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from amodal.common.console import say
 from amodal.common.errors import InputError
 from amodal.conditions.schema import StudyConfig
 from amodal.experiment.session import Interrupted
 from amodal.experiment.window import toolkit
+from amodal.experiment.window.canvas import Canvas
 from amodal.experiment.window.events import Event
-from amodal.experiment.window.ink import Canvas, Colour, Ink
+from amodal.experiment.window.ink import Painted
 from amodal.experiment.window.text import unshowable
 from amodal.experiment.window.window import Window, psychopy_window
+from amodal.stimuli.scene import Scene
 
 PILOT_FILL = 0.8  # the most of a screen's width or height that a pilot's window takes
-PILOT_DOT_PX = 3.0  # a pilot's dots are never smaller, so that they show on any screen
 
 
 @contextmanager
@@ -84,6 +84,7 @@ class Screen(Window):
         self.paused_s = 0.0  # in all, since the screen opened
         self.trial = 0  # the number of the trial that is shown, for the title
         self._scale = 1.0
+        self._canvas: Canvas | None = None
         self._pages = 0
         self._pausing = False
 
@@ -100,13 +101,12 @@ class Screen(Window):
         display = self.config.display.model_copy(update={"width_cm": width_cm})
         self.config = self.config.model_copy(update={"display": display})
 
-    def dots(
-        self, centres_deg: ArrayLike, diameter_deg: float, colour: Colour, under: Ink | None = None
-    ) -> Ink:
-        """Exact ink for `draw`. Dots that will be drawn over other ink are given it as `under`."""
-        gamma, smallest_px = self.config.display.gamma, PILOT_DOT_PX * self.pilot
-        canvas = Canvas(self.size_px, self.px_per_deg, self.background, gamma, smallest_px)
-        return canvas.dots(centres_deg, diameter_deg, colour, under)
+    def paint(self, scene: Scene) -> list[Painted]:
+        """A scene's pixels, for `draw`."""
+        if self._canvas is None or self._canvas.px_per_deg != self.px_per_deg:
+            gamma = self.config.display.gamma
+            self._canvas = Canvas(self.size_px, self.px_per_deg, self.background, gamma, self.pilot)
+        return self._canvas.paint(scene)
 
     def show(self, text: str, label: str = "") -> None:
         """A page that stays until it is confirmed."""

@@ -6,8 +6,8 @@ from typing import Any
 
 import matplotlib
 
-from amodal.experiment.window.ink import Colour
 from amodal.experiment.window.toolkit import QtCore, QtGui, pyglet
+from amodal.stimuli.scene import Colour
 
 
 def text_colour(background: Colour) -> Colour:

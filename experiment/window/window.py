@@ -12,10 +12,11 @@ from amodal.common.errors import InputError
 from amodal.experiment.session import Interrupted
 from amodal.experiment.window import toolkit
 from amodal.experiment.window.events import CONFIRM, DOUBLE_PRESS_S, Event
-from amodal.experiment.window.ink import Colour, Ink
+from amodal.experiment.window.ink import Ink, Painted
 from amodal.experiment.window.text import text_image
 from amodal.experiment.window.timing import Timing
 from amodal.experiment.window.toolkit import gl, pyglet, visual
+from amodal.stimuli.scene import Colour
 
 Draw = Callable[[], object]
 
@@ -69,16 +70,21 @@ class Window:
         self._mouse_captured = False
         self._listen(win.winHandle)
 
-    def draw(self, *inks: Ink) -> None:
+    def draw(self, *layers: Painted) -> None:
         with self._in_pixels():
-            gl.glTranslatef(0.5, 0.5, 0)  # each point in the middle of its pixel
             gl.glEnableClientState(gl.GL_VERTEX_ARRAY)
-            gl.glEnableClientState(gl.GL_COLOR_ARRAY)
-            for ink in inks:
-                xy = ink.xy.astype(np.float32, order="C")
+            for layer in layers:
+                if isinstance(layer, Ink):
+                    # Each point lies in the middle of its pixel.
+                    form, xy = gl.GL_POINTS, np.add(layer.xy, 0.5, dtype=np.float32, order="C")
+                    gl.glEnableClientState(gl.GL_COLOR_ARRAY)
+                    gl.glColorPointer(3, gl.GL_UNSIGNED_BYTE, 0, layer.rgb.ctypes.data)
+                else:
+                    form, xy = gl.GL_QUADS, layer.quads
+                    gl.glDisableClientState(gl.GL_COLOR_ARRAY)
+                    gl.glColor3ub(*layer.colour)
                 gl.glVertexPointer(2, gl.GL_FLOAT, 0, xy.ctypes.data)
-                gl.glColorPointer(3, gl.GL_UNSIGNED_BYTE, 0, ink.rgb.ctypes.data)
-                gl.glDrawArrays(gl.GL_POINTS, 0, len(xy))
+                gl.glDrawArrays(form, 0, len(xy))
 
     def text(self, text: str, middle: float = 0.5, height: float = 0.9) -> Draw:
         """What draws the text, in a band given in fractions of the window's height."""

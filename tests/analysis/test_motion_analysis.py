@@ -66,14 +66,15 @@ def said(data):
 def test_bootstrap_sd_is_the_sd_of_the_estimates(rule, floor, sd):
     rng, errors, claimed = np.random.default_rng(1), [], []
     for _ in range(50):
-        truth, staircase, levels = rng.uniform(-3, 3), Staircase(rule, 12), []
+        truth, staircase, levels, yeses = rng.uniform(-3, 3), Staircase(rule, 12), [], []
         # A 2AFC threshold is at 79.4% correct: 60% of the way up, or 0.253 SDs above the middle.
         middle = truth - 0.253 * sd * (floor == 0.5)
         for _ in range(150):
             levels.append(staircase.level)
             seen = levels[-1] > rng.normal(middle, sd)
-            staircase.yeses.append(int(rng.random() < (0.99 if seen else floor)))
-        fit = psychometric.fit(levels, staircase.yeses, rule, floor)
+            yeses.append(int(rng.random() < (0.99 if seen else floor)))
+            staircase.add(yeses[-1])
+        fit = psychometric.fit(levels, yeses, rule, floor)
         errors.append(fit.threshold - truth)
         claimed.append(fit.replicates.std())
     assert abs(np.mean(errors)) < 0.5 * np.std(errors)

@@ -16,8 +16,10 @@ from data_folders import make_config, sit
 
 from amodal import analysis
 from amodal.analysis import bids, commands
+from amodal.analysis.completion import commands as completion
+from amodal.analysis.completion import report
 from amodal.analysis.completion.sections import methods
-from amodal.analysis.report import writing as report
+from amodal.analysis.report import writing
 from amodal.analysis.report.page import Plot, Table
 from amodal.analysis.report.style import looks
 from amodal.analysis.simulate import simulate
@@ -57,7 +59,7 @@ def test_a_cohort_is_matched_to_its_model_and_its_bias_recovered(cohorts, model)
 
 def test_predict_gives_the_models_own_answers_and_spares_other_files(cohorts, tmp_path, amodal):
     out = tmp_path / "predictions.csv"
-    commands.predict(cohorts, out, "linear")
+    completion.predict(cohorts, out, "linear")
     amodal(
         "predict", cohorts, "--out", out, "--models", "linear,shapelet", "--set", "shapelet.count=3"
     )
@@ -69,7 +71,7 @@ def test_predict_gives_the_models_own_answers_and_spares_other_files(cohorts, tm
     assert row["prediction_deg"] == pytest.approx(offset)
     assert row["error"] == pytest.approx((offset - stimulus.truth) / stimulus.shape_unit)
     with pytest.raises(InputError, match="not a table of predictions"):
-        commands.predict(cohorts, next(cohorts.rglob("trials.csv")))
+        completion.predict(cohorts, next(cohorts.rglob("trials.csv")))
 
 
 def test_analyze_writes_a_self_contained_report(cohorts, tmp_path, amodal):
@@ -113,8 +115,8 @@ def test_users_text_and_failing_models(tmp_path):
     for name in ("a", "b"):
         sit(config, tmp_path / "data", name, noise=0.1, kind="pilot")
     study = analysis.load(tmp_path / "data", models)
-    sections = report.completion_sections(study)
-    report.write(tmp_path, study.cohort, sections)
+    sections = report.sections(study)
+    writing.write(tmp_path, study.cohort, sections)
 
     failed = [name for name, stimulus in study.stimuli.items() if stimulus.visible[0, 0] > 0]
     assert f"_fussy gave no prediction for {len(failed)} of 6 stimuli ({failed[0]}" in text_of(
@@ -140,7 +142,7 @@ def test_one_participant_who_stopped_anywhere(tmp_path, stop_after):
         0.1,
         stop_after=stop_after,
     )
-    sections = report.completion_sections(analysis.load(tmp_path, "linear,shapelet"))
+    sections = report.sections(analysis.load(tmp_path, "linear,shapelet"))
     said = " ".join(sentence for section in sections for sentence in section.conclusions)
     assert "miss the true contour" in said and not re.search(r"\bnan\b|–", said)
     tables = {b.name: b.frame for s in sections for b in s.blocks if isinstance(b, Table)}
@@ -178,7 +180,7 @@ def test_demo_can_be_run_twice(tmp_path, monkeypatch):
     monkeypatch.setattr("amodal.analysis.report.page.render", lambda figure, stamp: {"png": b""})
     summaries = []
     for _ in range(2):
-        commands.demo(tmp_path / "demo")
+        completion.demo(tmp_path / "demo")
         summaries.append(pd.read_csv(tmp_path / "demo" / "summary.csv"))
     pd.testing.assert_frame_equal(*summaries)
     assert summaries[0]["n"][0] == len(list(tmp_path.glob("demo/data/sub-*/ses-*"))) == 12

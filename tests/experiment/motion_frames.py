@@ -5,6 +5,7 @@ Arguments: a config, then refresh rates. The clock misses one refresh in the mid
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,10 @@ from amodal.conditions.seeds import seeded
 from amodal.experiment.motion.task import MotionTask
 from amodal.experiment.motion.view import View
 from amodal.experiment.window.events import Event
-from amodal.experiment.window.screen import open_screen
+from amodal.experiment.window.screen import Screen, open_screen
 from amodal.experiment.window.timing import Timing
 from amodal.experiment.window.toolkit import gl
+from amodal.stimuli.scene import Polygon
 
 
 def red_disk(screen):
@@ -32,6 +34,11 @@ def red_disk(screen):
     return area, share @ (x + 0.5) / area - width / 2, share @ (y + 0.5) / area - height / 2
 
 
+def grey_if_polygon(layer):
+    """The tick has the target's colour, and must not be taken for it."""
+    return replace(layer, colour=(layer.colour[1],) * 3) if isinstance(layer, Polygon) else layer
+
+
 def film(screen, config, refresh_hz):
     frames = []
 
@@ -44,9 +51,9 @@ def film(screen, config, refresh_hz):
 
     screen.timing, screen.flip = Timing(refresh_hz, synced=True), flip
     screen.watch = lambda *_: iter([Event("press", 0, "up"), Event("press", 0, "1")])
+    screen.paint = lambda scene: Screen.paint(screen, tuple(map(grey_if_polygon, scene)))
     task = MotionTask(config, MotionTask.plan(config, seeded(1)), Path())
     view, trial = View(screen, config), task.upcoming()
-    view._polygon = lambda points, colour, make=view._polygon: make(points, (colour[1],) * 3)
     return {"response": view.respond(trial), "columns": trial.columns, "frames": frames}
 
 

@@ -57,6 +57,6 @@ def test_tiny_dots_keep_their_ink_and_place_in_eight_bits(gamma):
 
 def test_a_dot_on_top_of_another_leaves_no_halo():
     under = paint(np.zeros((1, 2)), 40, BLACK, GREY, 2.2)
-    probe = paint(np.array([[2.4, 1.1]]), 5, (255, 0, 0), GREY, 2.2, under)
+    probe = paint(np.array([[2.4, 1.1]]), 5, (255, 0, 0), GREY, 2.2, [under])
     assert not probe.rgb[:, 1:].any()
     assert ((probe.rgb[:, 0] / 255) ** 2.2).sum() == pytest.approx(np.pi * 2.5**2, rel=0.005)

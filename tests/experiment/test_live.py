@@ -13,6 +13,7 @@ from xdriver import SETTLE_S, virtual_screen
 
 from amodal.conditions.loading import load_config
 from amodal.experiment.folders import claim
+from amodal.experiment.preview import save_picture
 from amodal.experiment.record import Session
 
 SMALL = (1024, 900)
@@ -267,7 +268,9 @@ def test_a_saved_picture_is_the_screen_with_large_overlapping_dots(desktop, tmp_
     look = {"dot_arcmin": 20, "dot_colour": "navy", "probe_arcmin": 40, "centre": "visible"}
     config = study(tmp_path, stimulus=look, display={"background": "grey", "gamma": 1.8})
     with claim(tmp_path / "data", "007", load_config(config[1]), "real") as record:
-        record.task.save_picture(record.task.upcoming(), tmp_path / "trial.png")
+        save_picture(
+            record.config, record.task.scene(record.task.upcoming()), tmp_path / "trial.png"
+        )
     begin(desktop, *config, ruler=True)
     desktop.wait("trial 1")
     with Image.open(tmp_path / "trial.png") as picture:

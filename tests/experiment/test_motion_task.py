@@ -18,7 +18,6 @@ from amodal.experiment.folders import claim
 from amodal.experiment.motion.task import MotionTask
 from amodal.experiment.record import Session
 from amodal.experiment.session import Interrupted, run_session
-from amodal.experiment.staircase import Rule, Staircase
 
 ARCS = "conditions: [{curvature_per_deg: 0, trials: 10}, {curvature_per_deg: 0.1, trials: 10}]"
 BENDS = "conditions: [{standard_ms: 50, trials: 20}]"
@@ -55,21 +54,6 @@ def run(config, data, drops=lambda number: 0, stop=None):
     with suppress(Interrupted), claim(data, "p", config, "real") as record:
         run_session(record, observer := Scripted(record, drops, stop))
     return Session(record.folder), observer.pages
-
-
-@pytest.mark.parametrize(
-    ("rule", "yeses", "levels"),
-    [
-        (Rule(1, (8, 4, 2), -60, 20), [0, 0, 0, 1, 1, 0, 1], [0, 8, 16, 20, 16, 12, 14, 12]),
-        (Rule(3, (2, 1), -9, 9), [1, 1, 0, 1, 1, 1, 0], [0, -2, -4, -3, -3, -3, -4, -3]),
-    ],
-)
-def test_staircase_follows_its_rule(rule, yeses, levels):
-    staircase, seen = Staircase(rule, 0), []
-    for yes in yeses:
-        seen.append(staircase.level)
-        staircase.yeses.append(yes)
-    assert [*seen, staircase.level] == levels
 
 
 @pytest.mark.parametrize("conditions", [ARCS, BENDS])
@@ -118,7 +102,7 @@ def test_an_edited_level_or_answer_is_named(tmp_path, conditions, column):
 def test_checking_and_reading_load_no_psychopy(tmp_path):
     session, _ = run(study(tmp_path, ARCS), tmp_path)
     script = (
-        "import sys, pathlib, analysis.motion as m, experiment.preview as p\n"
+        "import sys, pathlib, amodal.analysis.motion as m, amodal.experiment.preview as p\n"
         "results = m.load(sys.argv[1]); results.angles\n"
         "p.describe(c := results.cohort.config); p.save_pictures(c, pathlib.Path(sys.argv[2]))\n"
         "assert 'psychopy' not in sys.modules"
@@ -156,9 +140,9 @@ def test_nothing_is_drawn_beyond_the_reach(speed, duration_s, rotation, turn, be
     )
     task = MotionTask(config, MotionTask.plan(config, seeded(speed)), None)
     trial = task.upcoming()
-    scene = task.judgement.scene(trial.columns, trial.staircase.rule.highest)
-    drawn = [abs(flight.frames(60)) + 0.437 for flight in scene.flights]
-    drawn += [abs(points) for points, _ in scene.polygons]
+    stage = task.judgement.stage(trial.columns, task.judgement.rule(config.conditions[0]).highest)
+    drawn = [abs(flight.frames(60)) + 0.437 for flight in stage.flights]
+    drawn += [abs(polygon.corners_deg) for polygon in stage.still]
     assert (np.concatenate(drawn) <= np.add(task.reach_deg, 0.01)).all()
 
 

@@ -9,6 +9,9 @@ import pandas as pd
 import pytest
 from xdriver import virtual_screen
 
+from amodal.experiment.record import Session
+from amodal.experiment.window.canvas import Canvas
+
 SIZE = (640, 480)
 DISPLAY = "display: {resolution_px: [640, 480], width_cm: 24, distance_cm: 60, gamma: 1}"
 PX_PER_DEG = 640 / 24 * 60 * np.tan(np.radians(1))
@@ -68,6 +71,11 @@ def test_extrapolation_ignores_early_keys_and_resumes_its_staircases(desk, tmp_p
     assert (picture == GREY).all(axis=2).sum() == pytest.approx(
         np.pi * (6.55 * PX_PER_DEG) ** 2 / 2, rel=0.01
     )
+    session = Session(tmp_path / "data/sub-p/ses-1")
+    trial = session.task.upcoming()
+    cued = session.task.judgement.stage(trial.columns, trial.level).cued
+    preview = Canvas(SIZE, session.config.px_per_deg, (220,) * 3, 1).picture(cued)
+    assert np.array_equal(picture, preview)
     y, x = np.nonzero(picture.max(axis=2) < 60)
     tick = complex(x.mean() + 0.5 - 320, 240 - y.mean() - 0.5) / PX_PER_DEG
     for number in (1, 2, 3):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from amodal.conditions.completion.config import Response
+from amodal.conditions.completion.keys import Response
 from amodal.experiment.completion.responses.adjust import Probe, key_signs
 from amodal.experiment.window.events import Event
 

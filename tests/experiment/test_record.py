@@ -331,10 +331,3 @@ def test_status_lists_sessions_and_names_a_damaged_one(data, config, amodal):
     ]
     assert "sub-X" in done.stderr
     sit(data, config, "P03")  # and it stops nobody else
-
-
-def test_a_newer_format_is_refused(tmp_path, data):
-    folder = sit(data, make_config(tmp_path))
-    (folder / "session.json").write_text('{"format": 2}')
-    with pytest.raises(InputError, match="Upgrade amodal"):
-        Session(folder)

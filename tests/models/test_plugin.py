@@ -1,4 +1,6 @@
 import re
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -96,3 +98,22 @@ def test_a_bad_answer_is_a_named_failure(tmp_path, answer, message):
     (tmp_path / "a.py").write_text(f"import numpy as np\ndef complete(v, n):\n    return {answer}")
     found = predict(cases_of([0]), {}, str(tmp_path / "a.py"))
     assert message in found.table["failure"].item()
+
+
+@pytest.mark.parametrize("where", ["at the top", "in the function"])
+def test_each_model_gets_its_own_neighbours_and_the_notebook_keeps_its(
+    tmp_path, monkeypatch, where
+):
+    monkeypatch.setitem(sys.modules, "common", notebooks := SimpleNamespace(SIZE=9))
+    imports = "import common, stimuli.own"
+    code = f"def complete(v, n):\n    {imports}\n    return common.SIZE + stimuli.own.SIZE"
+    if where == "at the top":
+        code = f"{imports}\ncomplete = lambda v, n: common.SIZE + stimuli.own.SIZE"
+    for size in (1, 2):
+        (tmp_path / f"{size}/stimuli").mkdir(parents=True)
+        for name in ("common.py", "stimuli/__init__.py", "stimuli/own.py"):
+            (tmp_path / f"{size}" / name).write_text(f"SIZE = {size}")
+        (tmp_path / f"{size}/m{size}.py").write_text(code)
+    table = predict(cases_of([0]), {}, [f"{tmp_path}/{n}/m{n}.py" for n in (1, 2)]).table
+    assert table["prediction_deg"].tolist() == pytest.approx([2, 4])
+    assert sys.modules["common"] is notebooks

@@ -4,21 +4,12 @@ import pandas as pd
 
 from amodal.analysis.completion import comparisons, measures, plots
 from amodal.analysis.completion.measures import CONDITION, HUMAN
-from amodal.analysis.completion.study import Study
-from amodal.analysis.report.page import (
-    Block,
-    Heading,
-    Plot,
-    Section,
-    Table,
-    counted,
-    interval,
-    listed,
-    number,
-)
+from amodal.analysis.completion.results import Results
+from amodal.analysis.report.page import Block, Heading, Plot, Section, Table
+from amodal.analysis.report.words import counted, interval, listed, number
 
 
-def cohort_section(study: Study) -> Section:
+def cohort_section(study: Results) -> Section:
     correlations, differences = study.correlations(), study.model_differences()
     overall = correlations[correlations["gap_percent"].isna()].set_index("model")
     rows = measures.values(study.trials, study.predictions)
@@ -130,7 +121,7 @@ def _conclusions(
     return sentences
 
 
-def participant_section(study: Study) -> Section:
+def participant_section(study: Results) -> Section:
     fits = study.participant_fits()
     if fits.empty:
         return Section("Each participant's model", ["Nobody has the three trials that this needs."])

@@ -10,23 +10,15 @@ from matplotlib.figure import Figure
 from amodal.analysis.completion import cues
 from amodal.analysis.completion.measures import CONDITION
 from amodal.analysis.completion.plots import GAP_AXIS, condition_name
-from amodal.analysis.completion.study import Study
-from amodal.analysis.report.page import (
-    Block,
-    Heading,
-    Plot,
-    Section,
-    Table,
-    interval,
-    listed,
-    p_value,
-)
+from amodal.analysis.completion.results import Results
+from amodal.analysis.report.page import Block, Heading, Plot, Section, Table
 from amodal.analysis.report.style import GREY, legend, looks, panels, styled
+from amodal.analysis.report.words import interval, listed, p_value
 
 _BINS = 4
 
 
-def section(study: Study) -> Section | None:
+def section(study: Results) -> Section | None:
     """None unless one of the models that it needs was run."""
     parts = [part(study) for part in (_contribution, _uncertainty, _symmetry)]
     blocks = [block for part in parts for block in part.blocks]
@@ -35,7 +27,7 @@ def section(study: Study) -> Section | None:
     return Section("Local and global cues", blocks, conclusions, cautions) if blocks else None
 
 
-def _contribution(study: Study) -> Section:
+def _contribution(study: Results) -> Section:
     missing = [name for name in (cues.GLOBAL, cues.LOCAL) if name not in study.model_names]
     if missing:
         hint = f"To test for global cues, add {listed(missing)} to --models."
@@ -110,7 +102,7 @@ def _findings(table: pd.DataFrame, who: str) -> Iterator[str]:
             )
 
 
-def _uncertainty(study: Study) -> Section:
+def _uncertainty(study: Results) -> Section:
     rows = cues.intervals(study.trials, study.predictions)
     if rows.empty:
         return Section("", [])
@@ -155,7 +147,7 @@ def _uncertainty(study: Study) -> Section:
     return Section("", blocks, conclusions)
 
 
-def _symmetry(study: Study) -> Section:
+def _symmetry(study: Results) -> Section:
     rows = study.predictions.query("model == 'symmetry' and failure == ''")
     if rows.empty:
         return Section("", [])

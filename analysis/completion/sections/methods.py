@@ -9,9 +9,10 @@ from amodal.analysis.cohort import Cohort
 from amodal.analysis.completion import inference
 from amodal.analysis.completion.comparisons import RESAMPLES
 from amodal.analysis.completion.measures import CONDITION
-from amodal.analysis.completion.study import Study
-from amodal.analysis.report.page import Section, counted, listed
-from amodal.analysis.report.sittings import display, either, participants
+from amodal.analysis.completion.results import Results
+from amodal.analysis.report.page import Section
+from amodal.analysis.report.sittings import display, participants
+from amodal.analysis.report.words import counted, either, listed
 from amodal.conditions.completion.design import RANGE_FACTOR
 from amodal.models.cache import model_version
 from amodal.models.pursuit.outset import COUNT
@@ -36,7 +37,7 @@ _MODELS = {
 }
 
 
-def section(study: Study) -> Section:
+def section(study: Results) -> Section:
     cohort = study.cohort
     parts = [_people(cohort), display(cohort), _stimuli(study), _procedure(cohort)]
     return Section("Methods", [" ".join(part) for part in [*parts, _models(study), _analysis()]])
@@ -53,7 +54,7 @@ def _people(cohort: Cohort) -> Iterator[str]:
         )
 
 
-def _stimuli(study: Study) -> Iterator[str]:
+def _stimuli(study: Results) -> Iterator[str]:
     config = study.cohort.config
     look = config.stimulus
     sets = {
@@ -110,7 +111,7 @@ def _describe(model: Model) -> str:
     return f"{model.name} ({about})" if about else model.name
 
 
-def _models(study: Study) -> Iterator[str]:
+def _models(study: Results) -> Iterator[str]:
     yield (
         "The models saw only the visible dots and the number of hidden ones, and predicted the "
         "point where their completion crosses the probe line (the median, if there were several). "

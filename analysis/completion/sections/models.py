@@ -1,11 +1,12 @@
 """Where the models fail, and how they were trained."""
 
 from amodal.analysis.completion import gallery, plots
-from amodal.analysis.completion.study import Study
-from amodal.analysis.report.page import Block, Heading, Plot, Section, Table, listed
+from amodal.analysis.completion.results import Results
+from amodal.analysis.report.page import Block, Heading, Plot, Section, Table
+from amodal.analysis.report.words import listed
 
 
-def section(study: Study) -> Section:
+def section(study: Results) -> Section:
     fitted, worst = study.fitted, study.worst_stimuli()
     blocks: list[Block] = []
     for model in study.model_names:

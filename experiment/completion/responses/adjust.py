@@ -1,13 +1,21 @@
-"""Where the probe is on its line, given what the keys and the mouse have done."""
+"""Adjustment: the keys or the mouse move a probe along its line, until it is confirmed."""
+
+from collections.abc import Mapping
+from typing import ClassVar
 
 import numpy as np
 
-from amodal.conditions.completion.config import Response
+from amodal.conditions.completion.keys import Response
+from amodal.experiment.completion.trial import CompletionTrial
+from amodal.experiment.task import Row
 from amodal.experiment.window.events import Event
 from amodal.stimuli.geometry import Points
+from amodal.stimuli.scene import PILOT_DOT_PX, Dots, Scene
 
 HOLD_AFTER_S = 0.25  # a shorter press is a tap
 MOUSE_REST_S = 0.25  # a movement after a longer rest is a new adjustment
+SIMULATED_CORRECTIONS = 5  # a plausible mean; no result depends on it
+PILOT_PROBE_PX = 2 * PILOT_DOT_PX  # so that it stands out from a pilot's enlarged dots
 
 
 def key_signs(normal: Points) -> dict[str, float]:
@@ -75,3 +83,53 @@ class Probe:
 
     def _move(self, by_deg: float) -> None:
         self.offset_deg = min(max(self.offset_deg + by_deg, -self._range_deg), self._range_deg)
+
+
+class Adjust:
+    COLUMNS: ClassVar[Mapping[str, type]] = {"adjustments": int, "at_limit": int}
+
+    def __init__(self, trial: CompletionTrial, px_per_deg: float) -> None:
+        self._trial, self._line, response = trial, trial.stimulus.line, trial.config.response
+        self.uses_mouse = response.mouse
+        self.probe = Probe(
+            trial.start_deg, trial.range_deg, self._line.normal, response, px_per_deg
+        )
+        self._scene: Scene = ()
+        self._scene_deg = np.nan
+
+    @property
+    def scene(self) -> Scene:
+        if self._scene_deg != self.probe.offset_deg:
+            look, self._scene_deg = self._trial.config.stimulus, self.probe.offset_deg
+            at_deg = self._line.at([self._scene_deg])
+            probe = Dots(at_deg, look.probe_arcmin / 60, look.probe_colour, PILOT_PROBE_PX)
+            self._scene = (*self._trial.contour, probe)
+        return self._scene
+
+    def take(self, event: Event, confirms: bool) -> bool:
+        # After an arrow key, a quick Enter is no double press. A mouse can slip between clicks.
+        if event.presses("enter", "space") and self.probe.keyed:
+            return True
+        if confirms and (event.name != "click" or self.uses_mouse):
+            return True
+        self.probe.take(event)
+        return False
+
+    def advance(self, now_s: float) -> None:
+        self.probe.advance(now_s)
+
+    def answer(self) -> Row:
+        probe = self.probe
+        return {
+            "response_deg": probe.offset_deg,
+            "adjustments": probe.adjustments,
+            "at_limit": probe.at_limit,
+        }
+
+    @staticmethod
+    def simulated(trial: CompletionTrial, aim_deg: float, rng: np.random.Generator) -> Row:
+        return {
+            "response_deg": np.clip(aim_deg, -trial.range_deg, trial.range_deg),
+            "adjustments": 1 + rng.poisson(SIMULATED_CORRECTIONS),
+            "at_limit": abs(aim_deg) >= trial.range_deg,
+        }

@@ -7,18 +7,9 @@ import pandas as pd
 from amodal.analysis.completion import inference, measures, plots
 from amodal.analysis.completion.measures import CONDITION, HUMAN, MEASURES
 from amodal.analysis.completion.plots import NAMES, condition_name
-from amodal.analysis.completion.study import Study
-from amodal.analysis.report.page import (
-    Block,
-    Heading,
-    Plot,
-    Section,
-    Table,
-    counted,
-    interval,
-    listed,
-    number,
-)
+from amodal.analysis.completion.results import Results
+from amodal.analysis.report.page import Block, Heading, Plot, Section, Table
+from amodal.analysis.report.words import counted, interval, listed, number
 
 _BARS = "Bars are standard errors, over participants for people and over stimuli for models."
 _CAPTIONS = {
@@ -31,7 +22,7 @@ _CAPTIONS = {
 }
 
 
-def measures_section(study: Study) -> Section:
+def measures_section(study: Results) -> Section:
     summary, people = study.summary(), study.cohort.system
     shown = summary[["system", *CONDITION, "n"]]
     for measure in MEASURES:
@@ -82,7 +73,7 @@ def _accuracy(summary: pd.DataFrame, who: str) -> Iterator[str]:
     yield text
 
 
-def tests_section(study: Study, methods: Sequence[str]) -> Section:
+def tests_section(study: Results, methods: Sequence[str]) -> Section:
     blocks: list[Block] = [
         "Estimates are in shape units, with unadjusted 95% intervals; a difference is first − "
         "second. Rows in bold are significant at 0.05. Click a table's caption to open it."
@@ -141,7 +132,7 @@ def _bias(tables: dict[str, pd.DataFrame], who: str) -> list[str]:
     return [f"The settings of {who} are reliably biased {listed(parts)}. {notes}".strip()]
 
 
-def findings_section(study: Study) -> Section:
+def findings_section(study: Results) -> Section:
     findings = study.findings()
     verdicts = findings["verdict"].value_counts()
     phrases = {

@@ -1,0 +1,48 @@
+"""The commands that only the completion task has: predict and demo."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from amodal.analysis.commands import Data, Kinds, Models, Settings, Studies, analyze
+from amodal.common.console import say
+
+DEMO_PARTICIPANTS = 12  # as in the thesis
+
+
+def predict(
+    data: Data,
+    out: Annotated[Path, Option(help="The CSV file to write.")],
+    models: Models = None,
+    settings: Settings = None,
+    kinds: Kinds = "",
+    study: Studies = "",
+) -> None:
+    """Run the models on a study's stimuli, and write one row for each stimulus and model."""
+    from amodal.analysis.cohort import one_session
+    from amodal.analysis.completion.predictions import check_target, run_models, stimuli_of
+    from amodal.common.tables import write_table
+    from amodal.models.registry import THESIS, resolve
+
+    chosen = resolve(THESIS if models is None else models, settings or ())
+    check_target(out)
+    session = one_session(data, kinds, study)
+    fitted = run_models(session, stimuli_of([session]), chosen)
+    write_table(fitted.table, out)
+    for note in fitted.notes:
+        say(note)
+    say(f"Wrote {len(fitted.table):,} predictions for the study {session.info.name} to {out}")
+
+
+def demo(
+    out: Annotated[Path, Option(help="The folder for the data and the report.")] = Path("demo"),
+) -> None:
+    """Simulate the thesis's whole study, run the models and write the report. Needs no screen."""
+    from amodal.analysis.simulate import simulate
+    from amodal.conditions.loading import load_config
+    from amodal.experiment.commands import SHIPPED
+
+    config = load_config(SHIPPED / "config.yaml")
+    simulate(config, out / "data", DEMO_PARTICIPANTS)
+    analyze(out / "data", out, kinds="simulated", study=config.name)

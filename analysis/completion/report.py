@@ -1,0 +1,34 @@
+"""The sections of the completion report, in their order."""
+
+from collections.abc import Iterable
+
+from amodal.analysis.cohort import Cohort
+from amodal.analysis.completion.results import Results
+from amodal.analysis.completion.sections import agreement, cues, measures, methods, models, quality
+from amodal.analysis.report.page import Section
+from amodal.models.registry import THESIS, resolve
+
+
+def analyze(
+    cohort: Cohort,
+    models: str | Iterable[str] = THESIS,
+    settings: Iterable[str] = (),
+    thesis_tests: bool = False,
+) -> list[Section]:
+    return sections(Results(cohort, resolve(models, settings)), thesis_tests)
+
+
+def sections(study: Results, thesis_tests: bool = False) -> list[Section]:
+    tested = ["crossed", "thesis"] if thesis_tests else ["crossed"]
+    parts = [
+        measures.measures_section(study),
+        agreement.cohort_section(study),
+        agreement.participant_section(study),
+        cues.section(study),
+        measures.tests_section(study, tested),
+        measures.findings_section(study),
+        models.section(study),
+        quality.section(study),
+        methods.section(study),
+    ]
+    return [section for section in parts if section]

@@ -1,0 +1,76 @@
+"""Whether sessions showed the same stimuli, whichever releases ran them.
+
+Equal stored fingerprints settle that at once. Unequal ones may only mean that the releases compute
+them differently, so this release then computes its own from what each session has stored.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from amodal.common.console import say
+from amodal.common.errors import InputError
+from amodal.conditions.schema import StudyConfig
+from amodal.experiment.info import Info, Kind, Newer
+from amodal.experiment.record import Session
+from amodal.experiment.task import task_class
+
+
+def same_study(info: Info, config: StudyConfig, kind: Kind) -> bool:
+    return (info.task, info.name, info.kind) == (config.task, config.name, kind)
+
+
+def stimulus_codes(sessions: Sequence[Session]) -> dict[Session, tuple[str, ...]]:
+    """For each session, the fingerprints stored by all that showed its stimuli, oldest first."""
+    stored = defaultdict(list)
+    for session in sorted(sessions, key=lambda session: session.info.started):
+        stored[session.info.fingerprint].append(session)
+    alike = defaultdict(list)
+    for code, group in stored.items():
+        alike[_current(group) if len(stored) > 1 else code].append(code)
+    return {s: tuple(codes) for codes in alike.values() for code in codes for s in stored[code]}
+
+
+def _current(group: list[Session]) -> str:
+    """This release's fingerprint, from any that can be read of sessions that stored the same."""
+    for session in group:
+        with suppress(InputError):
+            return session.task.fingerprint
+    return group[0].info.fingerprint
+
+
+def require_same_stimuli(data: Path, config: StudyConfig, kind: Kind) -> None:
+    """Refuse a config that would show other stimuli than this study's sessions so far had."""
+    fingerprint = task_class(config.task).materials(config).fingerprint
+    for path in sorted(data.glob("sub-*/ses-*/session.json")):
+        try:
+            session = Session(path.parent)
+            if not same_study(session.info, config, kind) or not session.rows:
+                continue
+            if session.info.fingerprint == fingerprint or session.task.fingerprint == fingerprint:
+                return  # the others were checked in the same way when they began
+        except Newer as error:
+            say(f"Note: {error} Until then, its stimuli cannot be compared with this config's.")
+            continue
+        except InputError:
+            continue  # someone else's damaged session must not cost this participant's hour
+        changes = _changes(session.config.model_dump(mode="json"), config.model_dump(mode="json"))
+        raise InputError(
+            f"This config gives other stimuli than {session.folder} had. Changed since: "
+            f"{'; '.join(changes) or 'the content of a shape file, or the version of amodal'}. "
+            "Undo that, or start a new study: choose another folder with --data, "
+            "or another `name:` in the config."
+        )
+
+
+def _changes(old: Any, new: Any, key: str = "") -> list[str]:
+    if isinstance(old, list) and len(old) == len(new) and key == "conditions":
+        old, new = dict(enumerate(old, start=1)), dict(enumerate(new, start=1))
+    if isinstance(old, dict):
+        names = (name for name in new if name != "text")
+        return [c for n in names for c in _changes(old.get(n), new[n], f"{key}.{n}".lstrip("."))]
+    if old == new:
+        return []
+    return ["the number of conditions" if key == "conditions" else f"{key} from {old} to {new}"]

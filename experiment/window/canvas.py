@@ -1,0 +1,58 @@
+"""From a scene to a display's pixels. The window and the PNG preview both go through here."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from amodal.experiment.window.ink import Colours, Floats, Ink, Painted, fill, paint
+from amodal.stimuli.geometry import Points
+from amodal.stimuli.scene import Colour, Layer, Polygon, Scene
+
+
+@dataclass(eq=False)
+class Canvas:
+    """A display's pixels and greys. Degrees count from its centre."""
+
+    size_px: tuple[int, int]
+    px_per_deg: float
+    background: Colour
+    gamma: float
+    pilot: bool = False
+    _last: dict[Layer, Painted] = field(default_factory=dict, init=False)
+
+    def paint(self, scene: Scene) -> list[Painted]:
+        """Each layer's pixels. What the last scene had too is not painted again."""
+        painted: list[Painted] = []
+        before, same_ground = iter(self._last), True
+        for layer in scene:
+            same_ground = same_ground and layer is next(before, None)
+            # The edges of dots blend with what lies under them. A polygon's do not.
+            known = same_ground or (isinstance(layer, Polygon) and layer in self._last)
+            painted.append(self._last[layer] if known else self._paint(layer, painted))
+        self._last = dict(zip(scene, painted, strict=True))
+        return painted
+
+    def picture(self, scene: Scene) -> Colours:
+        """The whole display as [row, column, RGB], top row first."""
+        width, height = self.size_px
+        pixels = np.full((height, width, 3), self.background, dtype=np.uint8)
+        for layer in self.paint(scene):
+            if isinstance(layer, Ink):
+                inside = ((layer.xy >= 0) & (layer.xy < self.size_px)).all(axis=1)
+                x, y = layer.xy[inside].T
+                pixels[y, x] = layer.rgb[inside]
+            else:
+                for row, left, right in layer.runs.tolist():
+                    if 0 <= row < height:
+                        pixels[row, max(left, 0) : max(right, 0)] = layer.colour
+        return pixels[::-1]
+
+    def _paint(self, layer: Layer, under: list[Painted]) -> Painted:
+        if isinstance(layer, Polygon):
+            return fill(self._px(layer.corners_deg), layer.colour)
+        diameter_px = max(layer.diameter_deg * self.px_per_deg, layer.pilot_px * self.pilot)
+        centres_px = self._px(layer.centres_deg)
+        return paint(centres_px, diameter_px, layer.colour, self.background, self.gamma, under)
+
+    def _px(self, points_deg: Points) -> Floats:
+        return points_deg * self.px_per_deg + np.divide(self.size_px, 2)
