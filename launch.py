@@ -43,9 +43,11 @@ def set_up() -> None:
         return
     uv = fetch_uv()
     pins = ["--constraints", "constraints.txt", "--build-constraints", "constraints.txt"]
+    packages = ["--editable", ".", "--group", "dev", *pins]
     for command in (
         ["venv", "--allow-existing", "--python", "3.11", VENV.name],
-        ["pip", "install", "--python", VENV.name, "--editable", ".", "--group", "dev", *pins],
+        # Compiled now, or the first participant would wait for it.
+        ["pip", "install", "--python", VENV.name, "--compile-bytecode", *packages],
     ):
         subprocess.run([uv, *command], cwd=str(ROOT), check=True)
     stamp.write_bytes(recipe)

@@ -44,12 +44,12 @@ class Desktop:
         self.name = name
         self.env = os.environ | {"DISPLAY": name, "AMODAL_CACHE": str(cache), "PYTHONUTF8": "1"}
         self.x = Display(name)
-        self.process = None
+        self.python, self.process = sys.executable, None
 
     def start(self, *args, program=("-m", "amodal"), cwd=None):
         """Start amodal with these arguments. One that still runs is killed first."""
         self.kill()
-        command = [sys.executable, *map(str, (*program, *args))]
+        command = [*map(str, (self.python, *program, *args))]
         self.process = subprocess.Popen(
             command,
             env=self.env,

@@ -67,7 +67,8 @@ def test_participants_get_the_same_stimuli_in_other_orders(thesis):
 
 def test_another_process_makes_the_same_plan(thesis, repo):
     script = (
-        "import json; from conditions import loading, plan, seeds\n"
+        "import json; from amodal.conditions import loading, seeds\n"
+        "from amodal.conditions.completion import plan\n"
         "config = loading.load_config('config.yaml')\n"
         "print(json.dumps(plan.plan_trials(config, seeds.seeded('P01'))))"
     )

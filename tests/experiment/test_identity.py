@@ -13,9 +13,10 @@ from amodal.conditions.motion import config as motion
 from amodal.experiment.record import Session
 from amodal.experiment.task import task_class
 
-ARCS = {"task": "motion", "conditions": [{"curvature_per_deg": 0.05, "trials": 5}]}
+MOTION = {"task": "motion", "procedure": {}}
+ARCS = MOTION | {"conditions": [{"curvature_per_deg": 0.05, "trials": 5}]}
 SAMPLED = ARCS | {"conditions": [ARCS["conditions"][0] | {"frames_hidden": 1}]}
-BENDS = {"task": "motion", "conditions": [{"standard_ms": 50, "trials": 5}]}
+BENDS = MOTION | {"conditions": [{"standard_ms": 50, "trials": 5}]}
 SEEN = [
     *(({}, "stimulus", key) for key in keys.Look.model_fields),
     *((study, "stimulus", key) for key in motion.Look.model_fields for study in (ARCS, BENDS)),

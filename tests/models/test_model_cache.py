@@ -137,6 +137,7 @@ def test_a_damaged_cache_gives_the_right_answers_and_heals(folder, calls, damage
     if damage == "unwritable":
         shutil.rmtree(folder)
         folder.touch()
+        cache._memory.cache_clear()  # as in a new process
     for expected in (6, 6 if damage == "unwritable" else 0):
         calls.clear()
         pd.testing.assert_frame_equal(predict(CASES, {}, "linear,shapelet").table, right)

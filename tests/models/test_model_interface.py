@@ -147,7 +147,7 @@ def test_mistakes_in_names_and_settings_say_how_to_mend_them(models, setting, me
 
 
 def test_the_example_in_the_docs_runs(repo, capsys):
-    text = (repo / "docs" / "amodal.models.md").read_text("utf-8")
+    text = (repo / "docs" / "models.md").read_text("utf-8")
     exec(text.split("```python")[1].split("```")[0], names := {})
     error, fit_rms = map(float, capsys.readouterr().out.split())
     assert abs(error) < 2 * names["stimulus"].shape_unit
