@@ -11,6 +11,9 @@ from amodal.models.frame import Complex
 
 Real = NDArray[np.floating]
 
+STANDARD_DOTS = 120  # the default count; tuned lengths are in its spacings, so they suit any count
+_SLACK = 0.02  # in squared half lengths of the gap: a taut gap keeps a reach to divide by
+
 
 def chord_frame(visible: Complex, end_dots: int | None = None) -> tuple[Complex, Complex]:
     """The origin and the unit vector for each row. With `end_dots`, only those set the spacing."""
@@ -24,7 +27,7 @@ def chord_frame(visible: Complex, end_dots: int | None = None) -> tuple[Complex,
 def reach(half_chord: Real, n_hidden: int) -> Real:
     """How far out the hidden part could cross if it were pulled taut, and never quite 0."""
     half_length = (n_hidden + 1) / 2
-    return half_length * np.sqrt(np.maximum(1 - (half_chord / half_length) ** 2, 0) + 0.02)
+    return half_length * np.sqrt(np.maximum(1 - (half_chord / half_length) ** 2, 0) + _SLACK)
 
 
 def from_gap(count: int) -> NDArray[np.intp]:

@@ -12,17 +12,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from amodal.common.errors import InputError
-from amodal.models.chord import Real, chord_frame, crossing, cut, from_gap, reach
+from amodal.models.chord import STANDARD_DOTS, Real, chord_frame, crossing, cut, from_gap, reach
 from amodal.models.frame import Complex
 from amodal.models.interface import Guess, ModelFailure, Trained, Training
 from amodal.models.learning import library as libraries
 from amodal.models.learning.library import Library
 from amodal.stimuli.geometry import Points, as_complex, as_points
 
+# Empirical values. ν sets the intervals' width, and is chosen for their coverage.
 _SHARPNESS = ((0.25, 0.5), (4, 3))  # ν by the share hidden: less contour says less
 _KEPT = 300  # the best fits, which stand for the whole posterior
 _AMBIGUOUS = 0.05  # prior weight of a hidden part that crosses the probe line more than once
 _CHORD_WEIGHT = 0.1  # of the squared difference in chord and reach, in half lengths of the gap
+# A dot's weight is a power of its distance from the gap. Small gaps need the near dots most, so the
+# exponent is −_FALLOFF / √(share hidden), up to a limit.
+_FALLOFF, _STEEPEST_FALLOFF = 0.7, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +63,7 @@ def complete(
     z = (z - origin) / unit
     fits = best_fits(library, z, barred)
     posterior = fits.posterior(float(np.interp((n_hidden + 1) / library.dots, *_SHARPNESS)))
-    low, middle, high = np.searchsorted(posterior.cumsum(), (0.1, 0.5, 0.9))
+    low, middle, high = np.searchsorted(posterior.cumsum(), (0.1, 0.5, 0.9))  # an 80% interval
     length = float(reach(z[0].real, n_hidden)) * abs(unit[0])
     return Guess(
         as_points(fits.curves[middle, 1:-1] * unit + origin),
@@ -84,8 +88,8 @@ def best_fits(
 ) -> Fits:
     """The fits to dots in their chord frame, or to the `end_dots` beside each end of the gap."""
     n_hidden, steps = library.dots - len(visible), from_gap(len(visible))
-    falloff = min(0.7 * np.sqrt(library.dots / (n_hidden + 1)), 3)  # small gaps need near dots most
-    weights = (1 + steps * 120 / library.dots) ** -falloff
+    falloff = min(_FALLOFF * np.sqrt(library.dots / (n_hidden + 1)), _STEEPEST_FALLOFF)
+    weights = (1 + steps * STANDARD_DOTS / library.dots) ** -falloff
     misfit = library.misfit(visible, weights * (steps < (end_dots or len(visible))))
     misfit[np.isin(library.groups, list(barred))] = np.inf
     kept = min(_KEPT, np.isfinite(misfit).sum())

@@ -1,25 +1,33 @@
 """What the learner sees of a gap. Rows are visible dots in their chord frame.
 
-The constants bring each feature to about mean 0 and SD 1 on animal outlines. They are fixed, not
-estimated, so that a shape left out of training has no influence at all.
+Every factor, divisor and offset applied to a finished feature only brings it to about mean 0 and
+SD 1 on animal outlines. They are fixed, not estimated, so that a shape left out of training has no
+influence at all.
 """
 
 import numpy as np
 
-from amodal.models.chord import Real, mirrored, resampled
+from amodal.models.chord import STANDARD_DOTS, Real, mirrored, resampled
 from amodal.models.frame import Complex
+from amodal.stimuli.gaps import MIN_VISIBLE
 
-_ALONG = np.array([4, 7, 10, 14, 19, 25, 33])  # dots from the gap, of 120
+# Where the contour is sampled, in dots of 120 from the gap: most closely beside it.
+_ALONG = np.array([4, 7, 10, 14, 19, 25, 33])
+_PLACES_AT, _TURNED_AT, _ROUGH_AT = (7, 14, 25), (3, 7, 14, 25), (5, 12, 25)
+_STRAIGHTNESS = ((3, 0.92, 0.04), (8, 0.78, 0.08), (20, 0.6, 0.1))  # chord / arc: dots, mean, SD
+_MOST_END_DOTS = 9  # more are resampled to this many, which bounds the number of features
+_WANDER = 0.75  # distance grows as a power of arc length: ½ on a random walk, 1 on a line
+_LEAST_CLEARANCE = 0.03  # in gap lengths; keeps the logarithm finite
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(8) / 8).tolist()
-_PLACES = np.add.outer([-0.3, 0, 0.3], [-0.4j, -0.2j, 0.2j, 0.4j]).ravel()  # in gap lengths
+_AROUND_GAP = np.add.outer([-0.3, 0, 0.3], [-0.4j, -0.2j, 0.2j, 0.4j]).ravel()  # in gap lengths
 
 
 def features(visible: Complex, n_hidden: int, end_dots: int | None) -> Real:
     """Of the `end_dots` at each end of the gap, or of the whole visible contour if that is None."""
     if end_dots:
         return np.column_stack(_ends(visible, n_hidden, end_dots))
-    shrink = 120 / (visible.shape[1] + n_hidden)
-    z = resampled(visible, max(round((visible.shape[1] - 1) * shrink) + 1, 4)) * shrink
+    shrink = STANDARD_DOTS / (visible.shape[1] + n_hidden)
+    z = resampled(visible, max(round((visible.shape[1] - 1) * shrink) + 1, MIN_VISIBLE)) * shrink
     own = _ends(visible, n_hidden, default_end_dots(visible.shape[1] + n_hidden))
     return np.column_stack(
         [*own, *_flank(z), *_flank(mirrored(z)), *_whole(z, (n_hidden + 1) * shrink)]
@@ -27,7 +35,7 @@ def features(visible: Complex, n_hidden: int, end_dots: int | None) -> Real:
 
 
 def default_end_dots(dots: int) -> int:
-    """Five of 120."""
+    """Those that span a thirtieth of the contour, 5 of 120. It takes 3 to show a turn."""
     return max(round(dots / 30) + 1, 3)
 
 
@@ -36,8 +44,9 @@ def _ends(visible: Complex, n_hidden: int, end_dots: int) -> list[Real]:
     share = np.minimum(2 * visible[:, 0].real / (n_hidden + 1), 1)
     columns = [3 * share - 1.5, 3 * np.sqrt(1.001 - share**2) - 1.5]
     for side in (visible, mirrored(visible)):
-        edges = np.diff(resampled(side[:, :end_dots], min(end_dots, 9)))
+        edges = np.diff(resampled(side[:, :end_dots], min(end_dots, _MOST_END_DOTS)))
         edges /= abs(edges) + 1e-12
+        # tanh tells slight turns apart, and keeps a sharp corner from outweighing them.
         columns += [1.5 * edges.real, 1.5 * edges.imag, 1.5 * np.tanh(2 * _turns(edges))]
     return columns
 
@@ -46,10 +55,10 @@ def _flank(z: Complex) -> list[Real]:
     """Directions, positions, net turning and roughness along the contour after the gap."""
     last, turns = z.shape[1] - 1, _turns(np.diff(z))
     edges = 1.6 * np.diff(z[:, np.minimum(_ALONG, last)]) / np.diff(_ALONG)
-    steps = np.clip([7, 14, 25, last // 2 - 2], 1, last)
-    places = (z[:, steps] - z[:, :1]) / steps**0.75
-    turned = turns.cumsum(axis=1)[:, np.minimum([3, 7, 14, 25], last - 2)] / 1.3
-    rough = abs(turns).cumsum(axis=1)[:, np.minimum([5, 12, 25], last - 2)] / [1.1, 1.8, 3]
+    steps = np.clip([*_PLACES_AT, last // 2 - 2], 1, last)
+    places = (z[:, steps] - z[:, :1]) / steps**_WANDER
+    turned = turns.cumsum(axis=1)[:, np.minimum(_TURNED_AT, last - 2)] / 1.3
+    rough = abs(turns).cumsum(axis=1)[:, np.minimum(_ROUGH_AT, last - 2)] / [1.1, 1.8, 3]
     return [edges.real, edges.imag, places.real, places.imag, turned, rough - [1.5, 2, 2.5]]
 
 
@@ -63,14 +72,14 @@ def _whole(z: Complex, gap_length: float) -> list[Real]:
     columns = [centre.real / 6, (centre.imag - 8) / 6, elongation.real, elongation.imag]
     columns += [(area / count - 4) / 1.6, (np.sqrt(variance) - 11) / 2.5]
     columns += [(abs(turns).mean(axis=1) - 0.3) / 0.1, (turns.sum(axis=1) - count / 19) / 2]
-    for lag, mean, sd in ((3, 0.92, 0.04), (8, 0.78, 0.08), (20, 0.6, 0.1)):
+    for lag, mean, sd in _STRAIGHTNESS:
         lag = min(lag, count - 1)
         columns.append((abs(z[:, lag:] - z[:, :-lag]).mean(axis=1) / lag - mean) / sd)
     columns += [((z * direction).real.max(axis=1) - 12) / 7 for direction in _DIRECTIONS]
     x, y = z.real / gap_length, z.imag / gap_length
-    for place in _PLACES.tolist():
+    for place in _AROUND_GAP.tolist():
         clearance = np.sqrt(((x - place.real) ** 2 + (y - place.imag) ** 2).min(axis=1))
-        columns.append(2 * np.log(clearance + 0.03) + 2.5)
+        columns.append(2 * np.log(clearance + _LEAST_CLEARANCE) + 2.5)
     return columns
 
 

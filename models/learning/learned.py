@@ -27,7 +27,12 @@ _EXEMPLAR_SHARE = 0.3
 _SHARPNESS, _LOCAL_SHARPNESS = 8.0, 2.0  # a fit to a few dots says less
 _MIRROR_SHARE = ((35, 65, 110), (0, 0.22, 0.7))  # by the evidence for the axis
 _TAIL = ((0.1, 0.5), (0.12, 0.1))  # by the share hidden, as mixing widens small gaps' intervals
-_MIRROR_LAMBDA = 20.0
+_MIRROR_LAMBDA = 20.0  # of the elastica that bridges what a reflection leaves open
+_MOST_MIRROR_SHARE = {"none": 1, "part": 0.2, "all": 0}  # by how much of the gap elastica fills
+
+# These shape the curve only, not its offset.
+_NEAR_MEDIAN = 0.01  # in squared reaches: a fit that crosses this far off counts half
+_OFF_LINE = 1e-3  # in spacings: keeps the other points off the probe line
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +103,7 @@ def predict(fit: Fit, visible: Complex) -> Guess:
         distribution += share * (regression.below(np.array(offset / scale)) - distribution)
     tail = float(np.interp((n_hidden + 1) / fit.library.dots, *_TAIL))
     low, median, high = regression.quantiles(distribution, (tail, 0.5, 1 - tail))
-    weights = fits.posterior(1) / (0.01 + (fits.offsets - median) ** 2)
+    weights = fits.posterior(1) / (_NEAR_MEDIAN + (fits.offsets - median) ** 2)
     curve = _through(weights @ fits.curves / weights.sum(), median * scale)
     length = scale * abs(unit[0])
     return Guess(as_points(curve * unit + origin), interval=(low * length, high * length))
@@ -108,7 +113,7 @@ def _mirror_image(visible: Points, n_hidden: int) -> tuple[float, float]:
     """The weight and the offset of the completion by reflection."""
     guess = symmetry.complete(visible, n_hidden, _MIRROR_SHARE[0][0], _MIRROR_LAMBDA)
     share = float(np.interp(float(guess.details["evidence"]), *_MIRROR_SHARE))
-    share = min(share, {"none": 1, "part": 0.2, "all": 0}[str(guess.details["fallback"])])
+    share = min(share, _MOST_MIRROR_SHARE[str(guess.details["fallback"])])
     return share, Completion.of(guess, visible, ProbeLine.of(visible)).offset
 
 
@@ -116,7 +121,7 @@ def _through(curve: Complex, offset: float) -> Complex:
     """The points between a curve's ends, bent to meet the probe line once, at the offset."""
     before = int((curve.real < 0).sum())
     side = np.where(np.arange(len(curve)) < before, -1, 1)
-    curve = side * np.maximum(side * curve.real, 1e-3) + 1j * curve.imag
+    curve = side * np.maximum(side * curve.real, _OFF_LINE) + 1j * curve.imag
     t = np.linspace(0, 1, len(curve))
     pair = slice(before - 1, before + 1)
     at = np.interp(0, curve.real[pair], t[pair])

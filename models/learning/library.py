@@ -14,6 +14,7 @@ from amodal.common.errors import InputError
 from amodal.models.chord import Real, from_gap, resampled
 from amodal.models.frame import Complex
 from amodal.models.interface import Training
+from amodal.stimuli.gaps import MIN_VISIBLE
 from amodal.stimuli.geometry import (
     Points,
     as_complex,
@@ -30,9 +31,10 @@ Indices = NDArray[np.intp]
 MAX_SHAPES = 600  # of a study's scored shapes, so that a large study's time stays in proportion
 NEVER_SCORED = -1  # the group of a study's training shapes
 DOTS = (24, 480)  # other counts are resampled to the nearer of these
-_FEW_SHAPES = 60
+_FEW_SHAPES = 60  # a smaller library earns a warning about its intervals
 _SAME, _ALIKE, _ALIKE_IF_BEST = 1e-4, 0.10, 0.15  # RMS errors, as shares of the dots' spread
-_MOST_ALIKE = 3
+_MOST_ALIKE = 3  # groups barred for likeness alone, so that a plain contour cannot bar them all
+_LEAST_MISFIT = 1e-12  # keeps an exact fit's likelihood finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +80,7 @@ class Library:
         target /= np.sqrt(weights @ abs(target) ** 2)
         variance = _variances(self, tuple(weights))
         overlap = ifft(self.spectra * fft(weights * target, self.dots).conj(), overwrite_x=True)
-        return np.maximum(1 - (overlap.real**2 + overlap.imag**2) / variance, 1e-12)
+        return np.maximum(1 - (overlap.real**2 + overlap.imag**2) / variance, _LEAST_MISFIT)
 
     def sources(self, visible: Complex, end_dots: int) -> list[int]:
         """The groups that have these very `end_dots` at each end of the gap."""
@@ -145,4 +147,4 @@ def for_natural(visible: Complex, n_hidden: int) -> tuple[Library, Complex]:
         raise InputError("The visible dots run clockwise. Reverse them: visible[::-1].")
     library = natural(int(np.clip(dots, *DOTS)))
     count = round((len(visible) - 1) * library.dots / dots) + 1
-    return library, resampled(visible, int(np.clip(count, 4, library.dots - 1)))
+    return library, resampled(visible, int(np.clip(count, MIN_VISIBLE, library.dots - 1)))

@@ -22,14 +22,17 @@ from amodal.models.interface import ModelFailure
 from amodal.models.learning.features import features
 from amodal.models.learning.library import NEVER_SCORED, Library
 
-FOLDS = 8
+# Empirical values, not derived ones.
+FOLDS = 8  # a fit that leaves one out still learns from most shapes
 _STARTS = 60  # gap positions a shape; those between them add next to nothing
 _PENALTY = 6.0  # against a weight of about 1 a shape
+_TYPICAL_WEIGHT = 4.3  # reach / gap length × perimeter, in shape units; brings a shape's to about 1
 _PROJECTIONS, _LOCAL_PROJECTIONS, _INPUTS_EACH = 1600, 600, 3
+_BIAS_SD = 0.7  # in the features' SDs: how far from their mean the projections bend
 _KNEE = 0.15  # of the reach; thresholds lie closest within it
-_THRESHOLDS = np.linspace(-1, 1, 49) * np.arcsinh(1.05 / _KNEE)
-_BLUR = 0.4 * (_THRESHOLDS[1] - _THRESHOLDS[0])
-_BATCH = 64  # shapes
+_THRESHOLDS = np.linspace(-1, 1, 49) * np.arcsinh(1.05 / _KNEE)  # to just beyond the reach
+_BLUR = 0.4 * (_THRESHOLDS[1] - _THRESHOLDS[0])  # an SD; lets offsets between thresholds differ
+_BATCH = 64  # shapes at a time, to bound the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +75,8 @@ def equations(library: Library, n_hidden: int, end_dots: int | None) -> Equation
             rows, visible, offsets = rows[clear], visible[clear], offsets[clear]
             spacing = abs(chord_frame(contours[clear, :-n_hidden])[1][:, 0])
             scale = reach(visible[:, 0].real, n_hidden)
-            weight = scale / (n_hidden + 1) * spacing * library.dots / 4.3 / np.bincount(rows)[rows]
+            weight = scale / (n_hidden + 1) * spacing * library.dots / _TYPICAL_WEIGHT
+            weight /= np.bincount(rows)[rows]
             root = np.sqrt(weight, dtype=np.float32)[:, None]
             inputs: NDArray[Any] = projections(visible.astype(np.complex64), n_hidden, end_dots)
             inputs *= root
@@ -98,7 +102,7 @@ def _random_layer(inputs: int, size: int, dtype: np.dtype) -> tuple[NDArray, NDA
     used = rng.random((inputs, size)).argsort(axis=0) < _INPUTS_EACH
     directions = rng.standard_normal((inputs, size)) * used
     directions /= np.linalg.norm(directions, axis=0)
-    biases = 0.7 * rng.standard_normal(size)
+    biases = _BIAS_SD * rng.standard_normal(size)
     directions[:, 0], biases[0] = 0, 1
     return directions.astype(dtype), biases.astype(dtype)
 

@@ -17,9 +17,10 @@ from amodal.models.training import FEWEST_SHAPES, SHAPES, Shapes, default_traini
 from amodal.stimuli.gaps import MIN_VISIBLE
 from amodal.stimuli.geometry import Points
 
-SEGMENTS = 48
+SEGMENTS = 48  # finer curves hardly move the offset: see docs/models.md
 LAMBDAS = 2 ** (np.arange(-4, 25) / 2)  # 0.25 to 4096
 GAPS_PER_SHAPE = 10  # more if there are under 90 shapes
+_TRAINING_DOTS = (30, 480)  # other counts take the default λ of the nearer of these
 _NO_SHAPES = "there is no other shape to train λ on; give it, as in --set elastica.lam=20"
 
 
@@ -69,8 +70,8 @@ def train(training: Training, segments: int = SEGMENTS) -> Trained:
 
 @cache
 def default_lambda(dots: int, n_hidden: int, segments: int = SEGMENTS) -> float:
-    """λ as trained on natural shapes, with this many dots (30 to 480) and this share hidden."""
-    used = min(max(dots, 30), 480)
+    """λ as trained on natural shapes, with this many dots and this share hidden."""
+    used = min(max(dots, _TRAINING_DOTS[0]), _TRAINING_DOTS[1])
     hidden = min(max(round((n_hidden + 1) * used / dots) - 1, 1), used - MIN_VISIBLE)
     return _best(_errors(default_training(used, hidden).shapes, hidden, segments)[1])
 

@@ -15,7 +15,9 @@ import numpy as np
 from amodal.models.compiled.kernels import helper, inlined, kernel
 
 _TOLERANCE = 1e-7  # the share of the energy that a last step saves; convergence is quadratic
-_STEPS = 200
+_STEPS, _HALVINGS = 200, 40  # limits that only end a search which is failing
+_ENOUGH_DESCENT = 1e-4  # Armijo's rule: the share of the promised saving that a step must make
+_TIE = 1e-9  # of ways whose energies differ by a smaller share, the first wins
 _LONGEST_STEP = 1.0  # radians
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(8, -1, -1))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(8, -1, -1))
@@ -124,13 +126,13 @@ def _descend(curve: np.ndarray, work: np.ndarray, start: float, end: float, lam:
         for i in range(n):
             work[1, i], longest = curve[0, i], max(longest, abs(work[0, i]))
         size, before = _LONGEST_STEP / longest, energy
-        for _ in range(40):
+        for _ in range(_HALVINGS):
             for i in range(n):
                 curve[0, i] = work[1, i] + size * work[0, i]
             energy, bending, reach = _close(curve, start, end, lam)
             if abs(slope) < _TOLERANCE * before:
                 return energy
-            if energy < before + 1e-4 * size * slope:
+            if energy < before + _ENOUGH_DESCENT * size * slope:
                 break
             size /= 2
     return math.inf
@@ -158,7 +160,8 @@ def solve(start: float, end: float, lam: float, points: np.ndarray) -> float:
         last = end - math.copysign(2 * math.pi, end) * (way >> 1 & 1)
         if _floor(first, last, lam, way == 3) > least:
             continue
-        # Start from end bends that fade along the curve, as they do at small angles.
+        # Start from end bends that fade along the curve, as they do at small angles. At λ = 0
+        # those go as (1 − t)(1 − 3t), so the rate of fading is then 3.
         fade, decay = 1.0, math.exp(-math.sqrt(lam / 2 + 9) / n)
         for i in range(n):
             work[0, i] = fade * math.sqrt(decay) * (1 - (i + 0.5) / n)
@@ -169,7 +172,7 @@ def solve(start: float, end: float, lam: float, points: np.ndarray) -> float:
                 t = (i + 0.5) / n
                 curve[0, i] = first + (last - first) * (t - 0.5 * _cos_sin(2 * math.pi * t)[1])
         energy = _descend(curve, work, first, last, lam)
-        if energy < least * (1 - 1e-9):
+        if energy < least * (1 - _TIE):
             least, reach = energy, 0.0
             points[0, 0] = points[0, 1] = 0.0
             for i in range(n):

@@ -29,7 +29,8 @@ PATIENCE = 3  # a path still hidden after this many straight crossings ends wher
 # The flat prior's bounds on each noise's SD a step, as shares of the target's speed.
 MEASUREMENT_RANGE = (0.01, 0.6)
 PROCESS_RANGE = (0.0002, 0.06)
-GRID = 32
+GRID = 32  # cells along each of them
+_AHEAD_TIMES = 100  # at which a hidden path is sampled; its exit is interpolated between two
 
 
 def step_times(duration_s: float) -> Floats:
@@ -100,7 +101,7 @@ class Extrapolator:
     def _ahead(self) -> Floats:
         """Rows that give the position at later times from the state: the top row of Aⁿ."""
         crossing_s = self.arc.occluder_radius_deg / self.arc.speed_deg_s
-        t = np.linspace(0, PATIENCE * crossing_s, 100)
+        t = np.linspace(0, PATIENCE * crossing_s, _AHEAD_TIMES)
         return np.stack([np.ones_like(t), t, t * (t - STEP_S) / 2], axis=-1)[:, : STATES[self.kind]]
 
     def _exit(self, state: NDArray[np.complex128]) -> tuple[Floats, NDArray[np.intp]]:

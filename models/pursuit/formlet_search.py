@@ -28,10 +28,12 @@ from amodal.models.compiled.lanes import (
 )
 
 GAIN_LIMITS = (-(1 - 1e-9) / (2 * math.pi), 0.1956 * (1 - 1e-9))  # of β; the interval is open
-SIGMA_LIMITS = (0.02, 12.8)
-SCALES = (0.3, 0.44, 0.64, 0.94, 1.4, 2.0, 3.0, 4.4, 6.4)
-_CELLS_PER_SIGMA = 5
+SIGMA_LIMITS = (0.02, 12.8)  # in RMS radii, like the scales; the descent may leave their range
+SCALES = (0.3, 0.44, 0.64, 0.94, 1.4, 2.0, 3.0, 4.4, 6.4)  # even steps in log σ, rounded
+_CELLS_PER_SIGMA = 5  # so that 16 centres span the coarse h, which reaches 1.5σ each way
 _DESCENT_STEPS = 8
+_DAMPING = 1.001  # Marquardt's factor on the diagonal, which keeps the equations solvable
+_RETREAT = 0.3  # the share of a failed step that is tried next
 _COARSE_Q, _FINE_Q = 1.5**2, 2.5**2  # zeros of h, past which the search takes it as 0
 _COLUMNS = np.arange(WIDTH, dtype=np.float32)
 _X, _Y, _SIGMA, _SAVING = range(0, 4 * WIDTH, WIDTH)  # where the starts' fields begin
@@ -45,6 +47,7 @@ def _polynomial(last_q: float, degree: int) -> tuple[float, ...]:
     return tuple(np.polyfit(t, h, degree).round(6).astype(np.float32))
 
 
+# The lattices only rank peaks, so a low degree serves them. The descent needs h′ as well.
 _COARSE, _FINE = _polynomial(_COARSE_Q, 7), _polynomial(_FINE_Q, 15)
 
 
@@ -153,9 +156,9 @@ def _gauss_newton(dots: np.ndarray, x: Any, y: Any, sigma: Any) -> tuple[Any, An
     ex, ey, es = px - ex / gain, py - ey / gain, ps - es / gain
     # Where β is within its limits it follows the step, which takes the push out of the equations.
     free = if_above(gain, GAIN_LIMITS[0], if_above(GAIN_LIMITS[1], gain, 1.0 / pp, 0.0), 0.0)
-    fx, fy, damped = free * px, free * py, 1.001
-    xx, yy = (hh + xx) * damped - fx * px, (hh + yy) * damped - fy * py
-    xy, xs, ys, ss = xy - fx * py, xs - fx * ps, ys - fy * ps, ss * damped - free * ps * ps
+    fx, fy = free * px, free * py
+    xx, yy = (hh + xx) * _DAMPING - fx * px, (hh + yy) * _DAMPING - fy * py
+    xy, xs, ys, ss = xy - fx * py, xs - fx * ps, ys - fy * ps, ss * _DAMPING - free * ps * ps
     a, b = xy / xx, xs / xx
     yy, ys, ey = yy - a * xy, ys - a * xs, ey - a * ex
     c = ys / yy
@@ -176,9 +179,9 @@ def _descend(dots: np.ndarray, starts: np.ndarray) -> None:
         sigma = if_above(saving, best, new_sigma, sigma)
         length = (new_dx * new_dx + new_dy * new_dy) / (sigma * sigma) + new_ds * new_ds
         size = 1.0 / fma(length, 4.0, 1.0)  # no step is longer than σ/4
-        dx = if_above(saving, best, new_dx * size, dx * 0.3)
-        dy = if_above(saving, best, new_dy * size, dy * 0.3)
-        ds = if_above(saving, best, new_ds * size, ds * 0.3)
+        dx = if_above(saving, best, new_dx * size, dx * _RETREAT)
+        dy = if_above(saving, best, new_dy * size, dy * _RETREAT)
+        ds = if_above(saving, best, new_ds * size, ds * _RETREAT)
         best = greater(saving, best)
     for k, value in enumerate((x, y, sigma, best)):
         store(starts, k * WIDTH, value)

@@ -11,7 +11,7 @@ from amodal.models.frame import Complex, rms
 from amodal.models.interface import Guess
 from amodal.stimuli.geometry import Points, as_complex
 
-COUNT = 64
+COUNT = 64  # components in a fit, by default
 EXACT = 1e-12  # a residual this small, in RMS radii, leaves nothing to fit
 
 

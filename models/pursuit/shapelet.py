@@ -20,7 +20,10 @@ from amodal.models.pursuit.shapelet_search import ROWS, add_shapelets
 from amodal.stimuli.geometry import Points
 
 SIGMAS = np.arange(1, 129) / 128
-LEAST_VISIBLE_ENERGY = 0.01
+LEAST_VISIBLE_ENERGY = 0.01  # with a smaller share, an atom's gain is almost unconstrained
+_DEGENERATE = 1e-6  # of a pair's larger eigenvalue: a direction with less is left out
+_FLOAT32_ERROR = 3e-7  # of the largest singular value: a few roundings in float32
+_NEGLIGIBLE = 1e-9  # entries of the factors that are set to 0, so that the search can skip them
 _BANDS = (0, 6, 12, 30, len(SIGMAS))  # runs of σ whose waves are alike enough to share a basis
 
 
@@ -73,7 +76,7 @@ def _whitening(waves: np.ndarray, n_visible: int) -> np.ndarray:
     gram = windows[..., :n, :].sum(axis=-1)[..., -np.arange(n)]
     values, vectors = np.linalg.eigh(gram.transpose(2, 3, 0, 1))
     seen = np.trace(gram) >= LEAST_VISIBLE_ENERGY * np.trace(products).sum(axis=-1, keepdims=True)
-    usable = seen[..., None] & (values > 1e-6 * values[..., 1:])
+    usable = seen[..., None] & (values > _DEGENERATE * values[..., 1:])
     scale = np.where(usable, values, np.inf) ** -0.5
     return np.ascontiguousarray(scale[..., None] * vectors.swapaxes(-1, -2))
 
@@ -83,7 +86,7 @@ def _factors(waves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     bases, mixes = [], []
     for low, high in pairwise(_BANDS):
         left, values, right = np.linalg.svd(waves[:, low:high], full_matrices=False)
-        rank = int((values > 3e-7 * values.max()).sum(axis=1).max())
+        rank = int((values > _FLOAT32_ERROR * values.max()).sum(axis=1).max())
         basis, mix = (values[..., None] * right)[:, :rank], left[..., :rank]
         bases.append(np.pad(basis, [(0, 0), (0, -rank % ROWS), (0, 0)]))
         after = len(SIGMAS) - high + -len(SIGMAS) % ROWS
@@ -93,7 +96,7 @@ def _factors(waves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _single(array: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(np.where(abs(array) < 1e-9, 0, array), np.float32)
+    return np.ascontiguousarray(np.where(abs(array) < _NEGLIGIBLE, 0, array), np.float32)
 
 
 def _spans(matrices: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.fft import fft, ifft
 
-from amodal.models.chord import Real
+from amodal.models.chord import STANDARD_DOTS, Real
 from amodal.models.frame import Complex
 
 FEWEST_PAIRED = 14  # dots in 120 that have a visible partner
@@ -36,8 +36,8 @@ def search(visible: Complex, n_hidden: int, weights: Real) -> Axes:
     product = ifft(wz * z) / total - centre**2
     spread = np.maximum(ifft(wzz * seen + w * zz).real / (2 * total) - abs(centre) ** 2, 1e-6)
     mismatch = 2 * np.maximum(spread - abs(product), 0) + _SLIP
-    doubt = np.sqrt(mismatch / (np.sqrt(spread) * total * 120 / dots))
-    enough = ifft(seen**2).real > FEWEST_PAIRED * dots / 120 + 0.01
+    doubt = np.sqrt(mismatch / (np.sqrt(spread) * total * STANDARD_DOTS / dots))
+    enough = ifft(seen**2).real > FEWEST_PAIRED * dots / STANDARD_DOTS + 0.01  # for FFT rounding
     return Axes(centre, product / (abs(product) + 1e-30), np.where(enough, doubt, np.inf))
 
 

@@ -11,17 +11,24 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from amodal.models.chord import Real, chord_frame, from_gap
+from amodal.models.chord import STANDARD_DOTS, Real, chord_frame, from_gap
 from amodal.models.frame import Complex
 from amodal.models.interface import Guess, Trained, Training
 from amodal.models.local import elastica
 from amodal.models.symmetric import mirror
 from amodal.stimuli.geometry import Points, as_complex, as_points
 
+# Empirical values, not derived ones. Lengths are in 120ths of the contour, and bends in radians.
 MIN_EVIDENCE = 50.0
-# Lengths are in 120ths of the contour.
-_TOLERANCE, _PRECISION, _BAND = 1.0, 0.03, 4
-_CANDIDATES, _STEPS = 3, 7
+_TOLERANCE = 1.0  # a dot's image further from the contour counts against the axis
+_PRECISION = 0.03  # distances well below this count alike, except as exact matches
+_BAND = 4  # how far along the contour from a dot's partner its match is sought
+_WIDE, _NARROW, _ONE_SIDE = 12, 4, 6  # over which the weights of a part beside the gap fall by e
+_CANDIDATES, _STEPS = 3, 7  # axes for each weighting, and rounds of matching for each axis
+_HIDDEN_END = 0.4  # the discount on an axis for each end of the gap whose image is hidden
+_STRAIGHT, _PER_BEND, _FULL_BEND = 0.4, 1.2, 0.5  # a match's weight rises from 0.4 to 1 with bend
+_EXACT_BEND = 0.05  # from which an exact match counts in full
+_SAME_PLACE = 1e-3  # in dots
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ def complete(
     lam = lam or elastica.default_lambda(len(visible) + n_hidden, n_hidden)
     z = as_complex(visible)
     origin, unit = chord_frame(z)
-    unit = unit * (len(z) + n_hidden) / 120
+    unit = unit * (len(z) + n_hidden) / STANDARD_DOTS
     z = (z - origin) / unit
     axes = _axes(z, n_hidden)
     if not axes:
@@ -67,15 +74,16 @@ def _smooth(visible: Points, lam: float, details: dict[str, float]) -> Guess:
 
 
 def _usefulness(axis: _Axis) -> float:
-    return 0.4 ** np.isnan(axis.partners).sum()
+    return _HIDDEN_END ** np.isnan(axis.partners).sum()
 
 
 def _axes(z: Complex, n_hidden: int) -> list[_Axis]:
     """The best few pairings for the whole contour and for parts beside the gap, refined."""
-    per_unit = (len(z) + n_hidden) / 120
+    per_unit = (len(z) + n_hidden) / STANDARD_DOTS
     after = np.arange(len(z)) / per_unit
     nearest = from_gap(len(z)) / per_unit
-    weights = np.exp(-np.array([0 * after, nearest / 12, nearest / 4, after / 6, after[::-1] / 6]))
+    parts = [nearest / _WIDE, nearest / _NARROW, after / _ONE_SIDE, after[::-1] / _ONE_SIDE]
+    weights = np.exp(-np.array([0 * after, *parts]))
     found = mirror.search(z, n_hidden, weights)
     doubt = found.doubt
     dips = (doubt <= np.roll(doubt, 1, axis=1)) & (doubt <= np.roll(doubt, -1, axis=1))
@@ -89,24 +97,25 @@ def _refined(
     z: Complex, n_hidden: int, pairing: NDArray, weights: Real, centre: Complex, turn: Complex
 ) -> list[_Axis]:
     dots = len(z) + n_hidden
-    stride = max(1, dots // 120)
+    stride = max(1, dots // STANDARD_DOTS)
     half = np.arange(0, (len(z) + 1) // 2, stride)
     tested = np.union1d(half, len(z) - 1 - half)
     own, weights = z[tested], weights[:, tested]
     bend = np.abs(np.angle(np.diff(own)[1:] * np.diff(own)[:-1].conj()))
-    bend = np.pad(bend, 1, "edge") * dots / (120 * stride)
+    bend = np.pad(bend, 1, "edge") * dots / (STANDARD_DOTS * stride)
     partner = (pairing[:, None] - tested) % dots
     paired = partner < len(z)
-    reach = int(np.ceil(_BAND * dots / 120))
+    reach = int(np.ceil(_BAND * dots / STANDARD_DOTS))
     segments = np.clip(partner[..., None] + np.arange(-reach, reach), 0, len(z) - 2)
     start, edge = z[segments], np.diff(z)[segments]
     for step in range(_STEPS):
         image = mirror.reflect(own, centre, turn)
         match, place = _nearest(segments, start, edge, image)
         distance = np.abs(match - image)
-        evidence = paired * _evidence(distance, bend) * stride * 120 / dots
+        evidence = paired * _evidence(distance, bend) * stride * STANDARD_DOTS / dots
         part = paired & (_best_run(evidence) | _best_run(evidence[:, ::-1])[:, ::-1])
         if step < _STEPS - 1:
+            # Two rounds settle the axis, before the symmetric part is trusted to fit it.
             w = paired * (weights if step < 2 else part + 1e-6 * weights)
             w /= np.hypot(distance, _PRECISION) ** min(step, 2)
             centre = (w * (own + match)).sum(1, keepdims=True) / (2 * w.sum(1, keepdims=True))
@@ -119,10 +128,15 @@ def _refined(
 
 
 def _evidence(distance: Real, bend: Real) -> Real:
-    """Straight stretches match anything; bent ones hardly ever match exactly by chance."""
+    """Straight stretches match anything; bent ones hardly ever match exactly by chance.
+
+    A miss costs at most 1. An exact match is one within about twice `_PRECISION`, and is resolved
+    ten times as finely.
+    """
     near = np.maximum(np.log(_TOLERANCE / np.hypot(distance, _PRECISION)), -1)
     exact = np.maximum(np.log(2 * _PRECISION / np.hypot(distance, _PRECISION / 10)), 0)
-    return near * (0.4 + 1.2 * np.minimum(bend, 0.5)) + exact * np.minimum(bend / 0.05, 1)
+    weight = _STRAIGHT + _PER_BEND * np.minimum(bend, _FULL_BEND)
+    return near * weight + exact * np.minimum(bend / _EXACT_BEND, 1)
 
 
 def _nearest(
@@ -149,9 +163,9 @@ def _reflection(z: Complex, axis: _Axis, lam: float) -> Complex:
     start, end = axis.partners
     first, last = len(z) - 1 if np.isnan(start) else start, 0 if np.isnan(end) else end
     dots = np.arange(len(z))[::-1]
-    at = np.r_[first, dots[(dots < first - 1e-3) & (dots > last + 1e-3)], last]
+    at = np.r_[first, dots[(dots < first - _SAME_PLACE) & (dots > last + _SAME_PLACE)], last]
     image = mirror.reflect(np.asarray(np.interp(at, dots[::-1], z)), axis.centre, axis.turn)
-    if first - last < 1e-3:
+    if first - last < _SAME_PLACE:
         return _bridge(z[-2:], z[:2], lam)
     if np.isnan(end):
         image += z[-1] - image[0]
