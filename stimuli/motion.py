@@ -13,6 +13,8 @@ from scipy.special import erf
 from amodal.stimuli.geometry import Points, as_complex, as_points
 
 RATE_TOLERANCE = 0.01  # a 59.94 Hz display serves as one of 60 Hz
+_ON_TIME = 1e-6  # in frames: rounding must not move a time on a frame's edge across it
+_BEND_POINTS = 2001  # over which arc length is summed; odd, so that one is the bottom of the bend
 
 
 def turned(points: Points, angle_deg: float) -> Points:
@@ -34,7 +36,7 @@ class Sampling:
 
     def visible(self, time_s: ArrayLike) -> NDArray[np.bool_]:
         """Whether the target is drawn at each time. A run of shown frames ends at time 0."""
-        frames_left = np.floor(1e-6 - np.asarray(time_s) * self.rate_hz)
+        frames_left = np.floor(_ON_TIME - np.asarray(time_s) * self.rate_hz)
         return frames_left % (self.shown + self.hidden) < self.shown
 
     def fits(self, refresh_hz: float) -> bool:
@@ -91,7 +93,7 @@ class Bend:
 
     def at(self, time_s: ArrayLike) -> Points:
         length = self.speed_deg_s * np.asarray(time_s)
-        x = np.linspace(-1, 1, 2001) * max(np.abs(length).max(), 1e-6)
+        x = np.linspace(-1, 1, _BEND_POINTS) * max(np.abs(length).max(), 1e-6)
         steps = np.hypot(np.diff(x), np.diff(self._height(x)))
         along = np.concatenate([[0], steps.cumsum()]) - steps.sum() / 2
         x = np.interp(length, along, x)

@@ -12,12 +12,13 @@ import shapely
 
 from amodal.stimuli.geometry import Points, as_complex
 
-NEAR_DUPLICATE = 0.17
+NEAR_DUPLICATE = 0.17  # an empirical limit on that distance
+# The polar grid. Pooling subrings and dropping the higher harmonics is the blur.
 _RINGS, _SUBRINGS, _SPOKES, _HARMONICS = 16, 3, 128, 16
 _REACH = 2.4  # radii of gyration
 _RADII = (np.arange(_RINGS * _SUBRINGS) + 0.5) * _REACH / (_RINGS * _SUBRINGS)
 _GRID = np.outer(_RADII, np.exp(2j * np.pi * np.arange(_SPOKES) / _SPOKES))
-_TURNS = 512
+_TURNS = 512  # tried for each pair: over 30 to a period of the highest harmonic
 
 
 def duplicate_groups(shapes: Sequence[Points]) -> np.ndarray:

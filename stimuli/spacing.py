@@ -18,7 +18,8 @@ EVEN = 0.005
 """Dots count as even when no neighbour distance is further than this share from their mean."""
 _SEARCHES = ((range(1), 0.02), (range(1, 5), 0.02), (range(5, 13), 0.1), (range(13, 29), 1.0))
 """The starts to try next, and by how many spacings the best walk may then miss its start."""
-_PASSES = 9
+_PASSES = 9  # openings of the compasses tried from each start
+_SAME_POINT, _ONE_LINE = 1e-9, 1e-6  # a step and a width, as shares of the outline's extent
 _WIDENINGS = (0, *(0.03 * 2**k for k in range(20)))  # in spacings
 
 
@@ -28,11 +29,11 @@ def checked_outline(points: Points) -> Points:
         raise ValueError("it has missing or infinite coordinates")
     if len(points):
         step = np.abs(as_complex(points - np.roll(points, -1, axis=0)))
-        points = points[step > 1e-9 * np.ptp(points, axis=0).max()]
+        points = points[step > _SAME_POINT * np.ptp(points, axis=0).max()]
     if len(points) < 3:
         raise ValueError("it has fewer than 3 different points")
     spread = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
-    if spread[1] < 1e-6 * spread[0]:
+    if spread[1] < _ONE_LINE * spread[0]:
         raise ValueError("its points lie on one line")
     if not shapely.is_simple(shapely.linearrings(points)):
         where = shapely.is_valid_reason(shapely.Polygon(points)).partition("[")[2].strip("]")
@@ -79,7 +80,7 @@ def _curve(points: Points, widening: float) -> np.ndarray:
         points = counter_clockwise(shapely.get_coordinates(wide)[:-1])
     z = as_complex(points)
     reach = np.abs(z - complex(*polygon.centroid.coords[0]))
-    z = np.roll(z, -np.argmax(reach >= reach.max() * (1 - 1e-9)))
+    z = np.roll(z, -np.argmax(reach >= reach.max() * (1 - 1e-9)))  # the first of any that tie
     return np.append(z, z[0])
 
 
@@ -105,6 +106,8 @@ def _search(
     for _ in range(_PASSES):
         z, end = _walk(track, arc, start, opening, dots)
         covered = end - start
+        # A walk can end beside its start without going once around, so the arc counts too. It
+        # counts less, as an arc is longer than its chord.
         miss = np.maximum(np.abs(z[:, -1] - z[:, 0]), np.abs(covered - 1) / 3) / opening
         order = np.argsort(miss, kind="stable")
         order = order[miss[order] < least[lane[order]]]

@@ -17,7 +17,7 @@ from amodal.stimuli.similarity import duplicate_groups
 from amodal.stimuli.spacing import check_dots, even_dots
 from amodal.stimuli.statistics import crowded_dots
 
-_CROWDED = 0.2  # of a shape's dots
+_CROWDED = 0.2  # of a shape's dots; more earns a remark
 
 
 @dataclass(frozen=True)

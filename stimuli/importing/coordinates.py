@@ -19,6 +19,9 @@ from amodal.stimuli.sets import table_outlines
 
 TEXT_ENDINGS = (".csv", ".tsv", ".txt", ".dat", ".xy")
 ARRAY_ENDINGS = (".npy", ".npz", ".mat")
+# How many of its longest steps apart a curve's ends may lie. A piece between NaNs gets fewer, as
+# it could be part of a contour with missing points.
+_OPEN_STEPS, _OPEN_PIECE_STEPS = 10, 2
 _NUMERIC = re.compile(r"[+\-−]?[.,]?\d[\d.,]*([eE][+-]?\d+)?|nan", re.IGNORECASE)
 _COMPLEX = re.compile(r"\(?[+-]?[\d.]+(e[+-]?\d+)?[+-][\d.]+(e[+-]?\d+)?[ij]\)?")
 _COMMENT = re.compile(r"(%|#(?!N/A|[A-Z/0]+[!?])).*")  # a spreadsheet's #DIV/0! is none
@@ -155,7 +158,8 @@ def _between_nans(z: np.ndarray) -> list[np.ndarray]:
     """As in MATLAB's plots, NaN ends a curve. If that leaves one open, it is a missing point."""
     pieces = [p[~np.isnan(p)] for p in np.split(z, np.flatnonzero(np.isnan(z)))]
     pieces = [piece for piece in pieces if len(piece)]
-    return [z] if len(pieces) > 1 and any(_is_open(piece, 2) for piece in pieces) else pieces
+    broken = len(pieces) > 1 and any(_is_open(piece, _OPEN_PIECE_STEPS) for piece in pieces)
+    return [z] if broken else pieces
 
 
 def _is_open(z: np.ndarray, steps: float) -> bool:
@@ -171,7 +175,7 @@ def _roughness(rows: np.ndarray) -> float:
 
 
 def _outline(points: Points, options: Options) -> tuple[Points, str]:
-    if np.isfinite(points).all() and _is_open(as_complex(points), 10):
+    if np.isfinite(points).all() and _is_open(as_complex(points), _OPEN_STEPS):
         raise ValueError(
             "it is an open curve; if a straight line should close it, repeat its first point"
         )

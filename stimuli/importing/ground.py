@@ -10,8 +10,21 @@ Cover = Callable[[np.ndarray], np.ndarray]
 """Maps RGBA pixels in 0..1 to how far the figure covers each: over 0.5 is inside."""
 Box = tuple[slice, slice]
 
+# All these limits are empirical.
+_TRANSPARENT = 0.001  # the share of clear pixels from which opacity marks the figure
 _CARD_FILL = 0.96  # of its bounding box: a rectangle, perhaps with rounded corners
 _CARD_SHARE = 0.6  # of the picture
+_CARD_CONTRAST, _CARD_RANGE = 0.2, (0.002, 0.998)  # between quantiles that ignore stray pixels
+_FRAME_HOLE, _HOLE_FILL = 0.3, 0.9  # a frame's hole, as shares of the frame's box and of its own
+_RIM_PX = 2
+
+# Contrasts with the ground are compared with the figure's own, its `level`.
+_PLAIN_BORDER = 0.55  # the share of the border that must be ground: a little over half
+_LEVEL_TO_NOISE = 5  # the least ratio of the level to the contrast within that share
+_FIGURE_ON_BORDER = 0.4  # the largest share of the border that may look like figure
+_FLAT_PX, _LEVEL_TO_FLAT = 5, 50  # a flat area varies by under level / 50 within 5 pixels
+_PALE = (1 / 8, 0.75)  # of the level
+_PALE_AREA = 0.01  # of the figure's; less is ignored
 
 
 def separate(pixels: np.ndarray, figure: str, opacity: float) -> tuple[Box, Cover]:
@@ -23,7 +36,7 @@ def separate(pixels: np.ndarray, figure: str, opacity: float) -> tuple[Box, Cove
     solid = pixels[..., 3].max()
     if solid == 0:
         raise ValueError("it is blank: every pixel is transparent")
-    clear = (pixels[..., 3] < solid / 2).mean() > 0.001
+    clear = (pixels[..., 3] < solid / 2).mean() > _TRANSPARENT
 
     def by_opacity(p: np.ndarray) -> np.ndarray:
         return np.minimum(p[..., 3] / (2 * opacity * solid), 1)
@@ -37,8 +50,8 @@ def separate(pixels: np.ndarray, figure: str, opacity: float) -> tuple[Box, Cove
         inner = _inside_frame(mask, box)
         card = pixels[inner]
         colours = card[card[..., 3] > solid / 2][:, :3]
-        spread = np.ptp(np.quantile(colours, [0.002, 0.998], axis=0), 0) if colours.size else 0
-        if np.max(spread) > 0.2 and (clear or figure == "auto"):
+        spread = np.ptp(np.quantile(colours, _CARD_RANGE, axis=0), 0) if colours.size else 0
+        if np.max(spread) > _CARD_CONTRAST and (clear or figure == "auto"):
             return inner, _by_colour(card, figure)
     return whole, cover
 
@@ -59,9 +72,9 @@ def without_holes(mask: np.ndarray) -> np.ndarray:
 def _inside_frame(mask: np.ndarray, box: Box) -> Box:
     """The box within a rectangle's blurred rim and, if it is hollow, within its line."""
     holes = without_holes(mask) & ~mask
-    if holes[box].mean() > 0.3 and without_holes(holes[bounds(holes)]).mean() > 0.9:
+    if holes[box].mean() > _FRAME_HOLE and without_holes(holes[bounds(holes)]).mean() > _HOLE_FILL:
         box = bounds(holes)
-    rows, columns = (slice(side.start + 2, max(side.stop - 2, 0)) for side in box)
+    rows, columns = (slice(side.start + _RIM_PX, max(side.stop - _RIM_PX, 0)) for side in box)
     return rows, columns
 
 
@@ -85,22 +98,24 @@ def _by_colour(pixels: np.ndarray, figure: str) -> Cover:
     if not (field > split).any():
         raise ValueError("it is blank: the whole picture has one colour")
     level = np.median(field[field > split])
-    noise = np.quantile(around, 0.55)
-    if noise > level / 5:
+    noise = np.quantile(around, _PLAIN_BORDER)
+    if noise > level / _LEVEL_TO_NOISE:
         raise ValueError(
             "its background is not plain, or nothing stands out from it; cut the object out, or "
             "say which part it is with --figure dark or --figure light"
         )
-    if (around > level / 2).mean() > 0.4:
+    if (around > level / 2).mean() > _FIGURE_ON_BORDER:
         raise ValueError(
             "either colour could be the background; add a margin, or say which is the object "
             "with --figure dark or --figure light"
         )
     # Flat areas that are paler than the rest but clearly not ground, such as a yellow beak,
     # are figure too. Soft edges are not flat, so a silhouette is still cut at half height.
-    flat = ndimage.morphological_gradient(field, size=5) < level / 50
-    floor = max(level / 8, 2 * np.quantile(around[around <= level / 2], 0.98))
-    pale = flat & (field > floor) & (field < level * 0.75)
-    if pale.sum() > 0.01 * (field > split).sum():
+    flat = ndimage.morphological_gradient(field, size=_FLAT_PX) < level / _LEVEL_TO_FLAT
+    ripple = np.quantile(around[around <= level / 2], 0.98)  # the ground's own, but for outliers
+    floor = max(level * _PALE[0], 2 * ripple)
+    pale = flat & (field > floor) & (field < level * _PALE[1])
+    if pale.sum() > _PALE_AREA * (field > split).sum():
+        # Nine tenths of them become solid, as long as the cut at half height clears the ripple.
         level = max(np.quantile(field[pale], 0.1), 1.5 * floor)
     return lambda p: np.minimum(contrast(p) / level, 1)

@@ -19,7 +19,9 @@ from amodal.stimuli.importing.tracing import WORKING_PX, TooSmall, trace
 ENDINGS = (".svg", ".svgz")
 LIMIT_MB = 50
 _SVG = "{http://www.w3.org/2000/svg}"
-_LARGEST_PX = 6000
+_LARGEST_PX = 6000  # 144 MB as RGBA, well within a worker's memory
+_WORTH_ZOOMING = 2.5  # a drawing this many times smaller than its page is rendered again
+_ZOOMED_PX_SHARE = 0.9  # of WORKING_PX: a larger object would be traced at half the resolution
 _PX = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
 # Inline PNG, JPEG, GIF or WebP, known by its first bytes. An inline SVG could hold more links.
 _EMBEDDED = r"data:[\w/]*;base64,\s*(iVBORw0K|/9j/|R0lGOD|UklGR)[\w+/=\s%]*"
@@ -66,9 +68,9 @@ def _trace(root: xml.Element, figure: str) -> tuple[Points, str]:
         zoom = WORKING_PX / np.ptp(points, axis=0).max()
     except TooSmall:
         zoom = np.inf
-    if zoom < 2.5:
+    if zoom < _WORTH_ZOOMING:
         return points, remark
-    return trace(_render(root, int(min(0.9 * zoom * WORKING_PX, _LARGEST_PX))), figure)
+    return trace(_render(root, int(min(_ZOOMED_PX_SHARE * zoom * WORKING_PX, _LARGEST_PX))), figure)
 
 
 def _render(root: xml.Element, size_px: int) -> Image.Image:

@@ -11,11 +11,20 @@ from amodal.stimuli.geometry import Points, signed_area
 from amodal.stimuli.importing.ground import Box, bounds, separate, without_holes
 from amodal.stimuli.statistics import compactness
 
-WORKING_PX = 1000
+# All these limits are empirical.
+WORKING_PX = 1000  # larger pictures are averaged down to at most this
 SMALLEST_PX = 16
 _BLUR_PX = 0.9  # enough to remove the staircase of pixels
 _SECOND_OBJECT, _ALL_OTHERS, _SPECK = 0.15, 0.3, 0.01  # shares of the largest object's area
 _THINNEST = 0.02  # compactness
+_SOLID = 5 * _THINNEST  # asked of an object that needs its translucent parts
+_OPAQUE, _TRANSLUCENT = 0.5, 0.1  # the opacity at which the figure begins, on each try
+_WHOLE_PICTURE = 0.995  # of its area
+_ALONG_EDGE = 0.1  # of the picture's width plus height; an object that touches more gets a remark
+_MARGIN_PX, _PADDING_PX = 3, 5  # room for an object's soft rim, and for the blur
+_STRIP_ROWS = 64
+_HAIRLINE_COVER = 0.8  # enough to stay inside the outline, which lies at 0.5
+_KEPT_AREA = 0.95  # an outline with less of the object has lost a real part
 
 
 class TooSmall(ValueError):
@@ -29,12 +38,12 @@ class _Broken(ValueError):
 def trace(image: Image.Image, figure: str) -> tuple[Points, str]:
     """The outline in the image's pixels, y up, and a remark on what had to be left out."""
     try:
-        return _trace(image, figure, 0.5)
+        return _trace(image, figure, _OPAQUE)
     except _Broken:
         # Translucent parts may complete it, but only a clean, solid result is believed.
         with suppress(ValueError):
-            points, remark = _trace(image, figure, 0.1)
-            if not remark and abs(compactness(points)) > 5 * _THINNEST:
+            points, remark = _trace(image, figure, _TRANSLUCENT)
+            if not remark and abs(compactness(points)) > _SOLID:
                 return points, "it holds together only by translucent parts"
         raise
 
@@ -45,15 +54,15 @@ def _trace(image: Image.Image, figure: str, opacity: float) -> tuple[Points, str
     inner, cover = separate(pixels, figure, opacity)
     field = cover(pixels[inner])
     mask, remark = _main_object(field > 0.5)
-    if mask.mean() > 0.995:
+    if mask.mean() > _WHOLE_PICTURE:
         raise ValueError("its figure fills the whole picture; add a margin around the object")
-    if mask[[0, -1]].sum() + mask[:, [0, -1]].sum() > 0.1 * sum(mask.shape):
+    if mask[[0, -1]].sum() + mask[:, [0, -1]].sum() > _ALONG_EDGE * sum(mask.shape):
         remark += "; " * bool(remark) + "the edge of the picture is part of the outline"
     # Look again at the object alone, which a large picture has at a finer step.
     rows, columns = (
         slice(
-            step * (part.start + max(side.start - 3, 0)),
-            min(step * min(part.start + side.stop + 3, part.stop), size),
+            step * (part.start + max(side.start - _MARGIN_PX, 0)),
+            min(step * min(part.start + side.stop + _MARGIN_PX, part.stop), size),
         )
         for side, part, size in zip(bounds(mask), inner, image.size[::-1], strict=True)
     )
@@ -71,8 +80,9 @@ def _pixels(image: Image.Image, box: Box, step: int) -> np.ndarray:
     rows, columns = box
     deep = image.mode.startswith(("I", "F"))  # converting these to 8 bits would clip them
     strips = []
-    for top in range(rows.start, rows.stop, 64 * step):
-        strip = image.crop((columns.start, top, columns.stop, min(top + 64 * step, rows.stop)))
+    for top in range(rows.start, rows.stop, _STRIP_ROWS * step):
+        bottom = min(top + _STRIP_ROWS * step, rows.stop)
+        strip = image.crop((columns.start, top, columns.stop, bottom))
         strips.append(np.asarray(strip.convert("F" if deep else "RGBA").reduce(step), np.float32))
     pixels = np.concatenate(strips)
     if not deep:
@@ -96,7 +106,7 @@ def _main_object(mask: np.ndarray) -> tuple[np.ndarray, str]:
 
 
 def _contour(cover: np.ndarray) -> Points:
-    cover = np.pad(cover, 5)
+    cover = np.pad(cover, _PADDING_PX)
     mask, _ = _main_object(cover > 0.5)
     if max(side.stop - side.start for side in bounds(mask)) < SMALLEST_PX:
         raise TooSmall(f"its object is under {SMALLEST_PX} pixels across; use a larger picture")
@@ -105,9 +115,9 @@ def _contour(cover: np.ndarray) -> Points:
     cover = cover * ndimage.binary_dilation(mask, iterations=2)
     smooth = ndimage.gaussian_filter(cover, _BLUR_PX)
     # Blur removes hairlines. If that cuts off a real part, the hairlines stay.
-    for field in (smooth, np.maximum(smooth, 0.8 * mask)):
+    for field in (smooth, np.maximum(smooth, _HAIRLINE_COVER * mask)):
         contours = find_contours(field, 0.5, fully_connected="high")
         areas = np.abs([signed_area(contour) for contour in contours])
-        if areas.size and areas.max() > 0.95 * mask.sum():
+        if areas.size and areas.max() > _KEPT_AREA * mask.sum():
             break
     return contours[areas.argmax()]

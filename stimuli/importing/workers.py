@@ -16,8 +16,9 @@ from joblib import cpu_count
 
 LIMIT_CPU_S = 30
 LIMIT_MB = 1024
-_MOST_WORKERS = 4
-_CHECK_S = 0.02
+_MOST_WORKERS = 4  # each may take LIMIT_MB
+_FILES_A_WORKER = 8  # starting a process takes time, so a few files share one
+_CHECK_S = 0.02  # between looks at the workers' time and memory
 Result = TypeVar("Result")
 
 
@@ -29,7 +30,8 @@ def run_limited(
 ) -> Iterator[tuple[Path, Result | str]]:
     """Each path with its result or, as text, why its process ended; in order of completion."""
     waiting = list(reversed(paths))
-    workers = [_Worker(job) for _ in range(min(cpu_count(), _MOST_WORKERS, -(-len(paths) // 8)))]
+    count = min(cpu_count(), _MOST_WORKERS, -(-len(paths) // _FILES_A_WORKER))
+    workers = [_Worker(job) for _ in range(count)]
     try:
         while waiting or any(worker.path for worker in workers):
             for worker in workers:

@@ -9,6 +9,8 @@ from amodal.stimuli.spacing import close_walks
 
 _ROUNDS = 30
 _REACH_DOTS = 2
+_FIRST_SHARE = 0.5  # of the wanted bend that a round applies; halved whenever a shape crosses
+_JITTER_RAD = 1e-4
 
 
 def bent_like(shapes: np.ndarray, like: np.ndarray) -> np.ndarray:
@@ -20,12 +22,14 @@ def bent_like(shapes: np.ndarray, like: np.ndarray) -> np.ndarray:
     shapes, rng = shapes.copy(), np.random.default_rng(0)
     pooled = np.sort(turning_angles(like), axis=None)
     wanted = pooled[np.linspace(0, len(pooled) - 1, shapes.size // 2).astype(int)]
-    share = np.full((len(shapes), 1), 0.5)
+    share = np.full((len(shapes), 1), _FIRST_SHARE)
     for _ in range(_ROUNDS):
         angles = turning_angles(shapes)
         bend = -angles
         # Dots on one straight edge tie at zero; the jitter ranks them alike on every machine.
-        bend.flat[np.argsort(angles + rng.normal(0, 1e-4, angles.shape), axis=None)] += wanted
+        bend.flat[np.argsort(angles + rng.normal(0, _JITTER_RAD, angles.shape), axis=None)] += (
+            wanted
+        )
         swing = share * np.cumsum(bend - bend.mean(axis=1, keepdims=True), axis=1)
         # Each bend is undone within a few dots, which leaves the whole as it was.
         swing -= gaussian_filter1d(swing, _REACH_DOTS, axis=1, mode="wrap")

@@ -16,6 +16,11 @@ import math
 import numpy as np
 from numba import njit
 
+# The sizes of moves set only how fast a chain mixes, not the density that it samples.
+_FINEST_TURNS = 30  # about this many span the angles' interquartile range
+_FEWEST_OCTAVES = 3
+_SURELY = 0.99  # of a distance: edges have length 1 only nearly
+
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def walk(
@@ -38,7 +43,7 @@ def walk(
     # Turns span the octaves from the whole range of angles down to well within their bulk.
     widest = min(1.0, (edges[-1] - edges[0]) / 4)
     bulk = edges[3 * len(edges) // 4] - edges[len(edges) // 4]
-    octaves = max(3, int(math.log2(30 * widest / bulk)))
+    octaves = max(_FEWEST_OCTAVES, int(math.log2(_FINEST_TURNS * widest / bulk)))
     trial, bent, new_weights = z.copy(), angles.copy(), np.empty(4)
     for _ in range(moves):
         # Short bars reshape details cheaply, and long ones change the whole.
@@ -104,7 +109,7 @@ def _crosses(z: np.ndarray, first: int, last: int) -> bool:
         j = i + 2
         while j < min(i + n - 1, first + n):
             c = z[_wrap(_wrap(j, n), n)]
-            clear = int(0.99 * math.sqrt(_square(c - (a + b) * 0.5)) - 0.5)
+            clear = int(_SURELY * math.sqrt(_square(c - (a + b) * 0.5)) - 0.5)
             if clear > 0:  # that many unit edges from c cannot reach this one
                 j += clear
                 continue

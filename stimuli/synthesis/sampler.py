@@ -17,15 +17,21 @@ from amodal.stimuli.geometry import as_complex, as_points, turning_angles
 from amodal.stimuli.statistics import angle_distance, compactness, neighbour_correlation
 from amodal.stimuli.synthesis.linkage import walk
 
-GOOD_DISTANCE = 0.02
+GOOD_DISTANCE = 0.02  # Kolmogorov–Smirnov
 GOOD_CORRELATION = 0.03  # the largest difference
+_MIXED_SES = 3  # standard errors within which a trace of the start may be chance
 _FITTING_ROUNDS, _FROZEN_ROUNDS = 24, 6
-_MOVES_PER_DOT = 25  # in one round, up to 120 dots; longer contours need more
+_MOVES_PER_DOT = 25  # in one round
+_SHORT_DOTS, _LONG_DOTS = 60, 120  # shorter contours get no fewer moves; longer ones more a dot
 _RUNS = (1, 2, 4)  # the lengths of the first run, and of those that follow a poor result
-_FEWEST_CHAINS, _CHOICES = 64, 200
+_FEWEST_CHAINS = 64  # the weights are fitted to the chains' pooled angles, so a few will not do
+_CHOICES = 200  # of a smaller count among those chains
+_BATCHES = 32  # of chains, for the threads to share
+# The bins' edges. They are finer in the tails, where equal shares would span wide ranges of angle.
 _TAILS = np.array([0, 0.001, 0.002, 0.004, 0.008, 0.016, 0.025])
 _QUANTILES = np.r_[_TAILS, np.linspace(0.04, 0.96, 70), 1 - _TAILS[::-1]]
-_FINE_RAD, _COARSE_RAD = 0.0002, 0.03
+_FINE_RAD, _COARSE_RAD = 0.0002, 0.03  # the narrowest bin, without and with a spike of equal angles
+_EMPTY_SHARE = 1e-5  # added to each bin, so that an empty one has a finite log weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +60,8 @@ class Synthesis:
 
     @property
     def mixed(self) -> bool:
-        return bool(self.disagreement < 3 and self.memory < 3 / np.sqrt(len(self.from_set)))
+        forgotten = self.memory < _MIXED_SES / np.sqrt(len(self.from_set))
+        return bool(self.disagreement < _MIXED_SES and forgotten)
 
     @property
     def binned_distance(self) -> float:
@@ -151,19 +158,21 @@ def synthesize(
     headings = np.sign([[complex(*rng.normal(size=2))] for rng in rngs])
     potential = _Potential.of(turning_angles(like))
     correlation = neighbour_correlation(like) if match_correlation else None
-    batches = np.array_split(np.arange(len(z)), 32)
+    batches = np.array_split(np.arange(len(z)), _BATCHES)
 
     def advance(chains: np.ndarray, p: _Potential, moves: int) -> None:
         for k in chains:
             walk(z[k], p.edges, p.log_weights, p.stiffness, moves, rngs[k])
 
+    usual_moves = _MOVES_PER_DOT * max(dots, _SHORT_DOTS) * max(1, dots / _LONG_DOTS)
     for length in _RUNS:
-        moves = round(_MOVES_PER_DOT * max(dots, 60) * max(1, dots / 120) * effort * length)
+        moves = round(usual_moves * effort * length)
         label = "Sampling shapes" if length == 1 else "Not yet good; sampling longer"
         with Parallel(jobs, require="sharedmem") as parallel:
             for done in progress(range(_FITTING_ROUNDS + _FROZEN_ROUNDS), label):
                 parallel(delayed(advance)(batch, potential, moves) for batch in batches)
                 if done < _FITTING_ROUNDS:
+                    # Steady at first, then falling, so that the last weights carry little noise.
                     rate = min(0.6, 1.2 * (1.1 - done / _FITTING_ROUNDS))
                     potential = potential.adjusted(as_points(z[:free]), correlation, rate)
         shapes = as_points((z - z.mean(axis=1, keepdims=True)) * headings)
@@ -187,5 +196,5 @@ def _resolution(angles: np.ndarray) -> float:
 
 
 def _shares(angles: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    counts = np.histogram(angles, edges)[0] + 1e-5 * angles.size
+    counts = np.histogram(angles, edges)[0] + _EMPTY_SHARE * angles.size
     return counts / counts.sum()
