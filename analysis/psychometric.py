@@ -11,7 +11,13 @@ from scipy.special import ndtr, ndtri, softmax
 from amodal.experiment.staircase import Rule, Staircase
 
 LAPSE = 0.01  # fixed, since a staircase stays too near the threshold to measure it
-REPLICATES = 1000
+REPLICATES = 1000  # leaves 25 beyond each end of the 95% interval
+_LEVEL_DECIMALS = 4  # levels that differ only by rounding are pooled
+_LEAST_WIDEST_STEPS = 4  # keeps a range of widths open, however short the staircase's own
+# psignifit finds where the posterior is not negligible on one grid, and integrates on another. The
+# bootstrap refits on the second, so its size sets the cost.
+_SEARCH_GRID, _FIT_GRID = {"threshold": 150, "width": 100}, {"threshold": 50, "width": 30}
+_NEGLIGIBLE_MARGINAL, _NEGLIGIBLE_CELL = 1e-9, 1e-12
 _WIDTH_IN_SDS = 2 * ndtri(0.95)
 
 
@@ -60,21 +66,22 @@ def fit(levels: ArrayLike, yes: ArrayLike, rule: Rule, floor: float = LAPSE) -> 
     The estimate is the posterior mean, with priors flat in the threshold and in the log width.
     The width, from 5 to 95% of the rise, is at most the staircase's whole range.
     """
-    shown, which = np.unique(np.asarray(levels).round(4), return_inverse=True)
+    shown, which = np.unique(np.asarray(levels).round(_LEVEL_DECIMALS), return_inverse=True)
     counts = np.column_stack([shown, np.bincount(which, np.asarray(yes)), np.bincount(which)])
     if len(shown) < 2 or np.ptp(np.asarray(yes, dtype=int)) == 0:
         return None
     narrowest, sigmoid = rule.step / 2, _Normal(rule, floor)
+    widest = max(rule.highest - rule.lowest, _LEAST_WIDEST_STEPS * rule.step)
     result = psignifit(
         counts,
         experiment_type="2AFC" if floor == 0.5 else "yes/no",
         sigmoid=sigmoid,
         fixed_parameters={"lambda": LAPSE, "eta": 0.0} | ({} if floor == 0.5 else {"gamma": floor}),
         priors={"threshold": np.ones_like, "width": lambda w: 1 / np.maximum(w, narrowest)},
-        bounds={"width": (narrowest, max(rule.highest - rule.lowest, 4 * rule.step))},
-        steps_moving_bounds={"threshold": 150, "width": 100},
-        grid_steps={"threshold": 50, "width": 30},
-        max_bound_value=1e-9,
+        bounds={"width": (narrowest, widest)},
+        steps_moving_bounds=dict(_SEARCH_GRID),
+        grid_steps=dict(_FIT_GRID),
+        max_bound_value=_NEGLIGIBLE_MARGINAL,
         verbose=False,
         debug=True,
     )
@@ -102,7 +109,7 @@ def _bootstrap(
     one matrix product.
     """
     rng = np.random.default_rng(0)
-    live = posterior > 1e-12
+    live = posterior > _NEGLIGIBLE_CELL
     threshold, width = functions[live].T
     drawn = rng.choice(live.sum(), REPLICATES, p=posterior[live] / posterior[live].sum())
     levels = np.arange(rule.lowest, rule.highest + rule.step / 2, rule.step)

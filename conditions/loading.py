@@ -13,7 +13,8 @@ from amodal.conditions.faults import explain, value_at
 from amodal.conditions.schema import Fault, Place, StudyConfig
 from amodal.conditions.source import Source
 
-MAX_LISTED = 40
+MAX_LISTED = 40  # faults in one message
+MAX_QUOTED = 60  # characters of a faulty key or value
 
 
 def stored_config(data: Mapping[str, Any]) -> StudyConfig:
@@ -120,5 +121,7 @@ def _message(source: Source, data: Any, place: Place, text: str) -> str:
     path, line = source.where(place)
     key = next((str(step) for step in reversed(place) if isinstance(step, str)), "the config")
     value = " ".join(str(value_at(data, place) or "").split())
-    shown = f"{key[:60]}: {value[:60]}{'…' * (len(value) > 60)}" if value else key[:60]
+    shown = key[:MAX_QUOTED]
+    if value:
+        shown += f": {value[:MAX_QUOTED]}{'…' * (len(value) > MAX_QUOTED)}"
     return f"{path}, line {line}: `{shown}` {text.rstrip('.')}."

@@ -16,7 +16,7 @@ from amodal.common.tables import read_table
 from amodal.conditions.schema import Place
 
 LIMIT_MB = 1
-MAX_DEPTH = 12
+MAX_DEPTH = 12  # of nesting; far more than any config needs
 MAX_VALUES = 20_000  # counted with aliases written out
 
 

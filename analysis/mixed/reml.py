@@ -15,7 +15,9 @@ STEP = 2e-3  # of the central differences
 POINTS = 13  # that they need in three dimensions
 TOLERANCE = 1e-9  # the gain in deviance below which a fit is done
 FLAT = 1e-3  # a curvature of the deviance below which the data say nothing
-ITERATIONS = 100
+STALLED = 1e-6  # in t: a step halved to less has found nothing better
+NUDGE = 0.1  # in t: the step that frees a variance from zero
+ITERATIONS = 100  # a fit that needs more is reported as failed
 # Scores without any residual have an unbounded likelihood. This share of noise bounds it.
 LEAST_RESIDUAL = 1e-6
 
@@ -48,11 +50,11 @@ def fit(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray, np.ndarray]
         step = -np.matvec(inverse, gradient)
         # A variance that came to rest at zero too soon has no gradient to leave by.
         stuck = (np.abs(at[active]) < STEP) & (np.linalg.diagonal(hessian) < -FLAT)
-        step[stuck] = 0.1
+        step[stuck] = NUDGE
 
         gain = -np.vecdot(step, gradient)
         worse = deviance[:, 0] > best[active]
-        stalled = np.abs(at[active] - best_at[active]).max(axis=1) < 1e-6
+        stalled = np.abs(at[active] - best_at[active]).max(axis=1) < STALLED
         done = np.where(worse, stalled, (gain < TOLERANCE) & ~stuck.any(axis=1))
         change = np.log(variances[done]) @ gradient_of
         uncertainty = np.vecdot(change, np.matvec(inverse[done], change))
@@ -61,7 +63,7 @@ def fit(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 
         better = active[~worse]
         best_at[better], best[better] = at[better], deviance[~worse, 0]
-        step /= np.maximum(np.abs(step).max(axis=1, keepdims=True), 1)
+        step /= np.maximum(np.abs(step).max(axis=1, keepdims=True), 1)  # at most 1 in any t
         at[active] += np.where(worse[:, None], (best_at - at)[active] / 2, step)
         active = active[~done]
         if not len(active):

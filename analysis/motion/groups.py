@@ -9,6 +9,9 @@ from scipy import linalg, stats
 from amodal.analysis.motion.results import SET, Results
 from amodal.stimuli.motion import Sampling
 
+_USUAL_TRIALS = (0.75, 1.25)  # as shares of the median number
+_FEWEST_RANKED = 4  # with three participants, no order can give a two-sided p under 1/3
+
 
 def mean_angles(results: Results) -> pd.DataFrame:
     """Each classed participant's mean angle (rows) under each sampling (columns).
@@ -98,14 +101,14 @@ def with_sensitivity(results: Results) -> pd.DataFrame:
     parts = [own for _, own in both.groupby(["study", "standard_ms"])]
     both = max(parts, key=lambda own: (len(own), own["trials"].sum()), default=both)
     usual = both["trials"].quantile(0.5, interpolation="higher")
-    return both[(both["trials"] / usual).between(0.75, 1.25)]
+    return both[(both["trials"] / usual).between(*_USUAL_TRIALS)]
 
 
 def sensitivity_tests(both: pd.DataFrame) -> pd.DataFrame:
     """Whether less sensitive participants, whose thresholds are less certain, lean to linear."""
     rows: list[tuple] = []
     sd = both["threshold_sd_ms"]
-    if len(both) >= 4 and min(sd.nunique(), both["log_ratio"].nunique()) > 1:
+    if len(both) >= _FEWEST_RANKED and min(sd.nunique(), both["log_ratio"].nunique()) > 1:
         method = stats.PermutationMethod(rng=np.random.default_rng(0))
         rho = stats.pearsonr(both["log_ratio"].rank(), sd.rank(), method=method)
         rows.append(("rank correlation", rho.statistic, np.nan, np.nan, rho.pvalue))

@@ -19,7 +19,9 @@ from amodal.stimuli.motion import Arc
 
 SET = ["participant", "study", "sampling"]  # the angles that are classed together
 CONTINUOUS = "continuous"
-MIN_TRIALS = 6
+MIN_TRIALS = 6  # a run with fewer gets no fit
+_VAGUE_SDS = 3  # a fit is vague if fewer of its SDs lie between 0 and the tick's limit
+# The log Bayes factor below which each word applies; 3 and 20 are the conventional steps.
 _STRENGTHS = {"weak": np.log(3), "moderate": np.log(20), "strong": np.inf}
 
 
@@ -52,7 +54,7 @@ class Run:
             return "too few trials" if self.trials < MIN_TRIALS else "the answers never changed"
         if not self.fit.bracketed:
             return "beyond the levels shown"
-        vague = self.fit.spread > self.config.extrapolation.limit_deg / 3
+        vague = self.fit.spread > self.config.extrapolation.limit_deg / _VAGUE_SDS
         return "the answers hardly depend on the tick" if vague else ""
 
     def row(self, **condition: Any) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from amodal.stimuli.gaps import MIN_VISIBLE, Stimulus, hidden_count
 from amodal.stimuli.geometry import Points
 from amodal.stimuli.sets import BUNDLED
 
-RANGE_FACTOR = 1.3
+RANGE_FACTOR = 1.3  # times a condition's largest absolute truth: the probe can overshoot every one
 MIN_RANGE_DEG = 0.1  # so that the probe can move even if every truth lies on the chord
 MAX_DOTS = 3_000_000  # in all of a study's stimuli together
 
@@ -44,6 +44,7 @@ class Design:
         parts = []
         for item in self.items + self.practice:
             ends = item.stimulus.line.at([-item.range_deg, item.range_deg])
+            # A diameter in arcmin, over 2 × 60, is a radius in degrees.
             parts += [abs(item.stimulus.points) + look.dot_arcmin / 120]
             parts += [abs(ends) + look.probe_arcmin / 120]
         x, y = np.concatenate(parts).max(axis=0)

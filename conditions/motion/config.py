@@ -12,7 +12,9 @@ from amodal.stimuli.motion import Arc, Bend, Sampling
 
 MAX_STAIRCASES = 60
 BEND_SDS = 5  # an interval spans at least this many SDs of a bend's rounding
-ROOM_TO_ROUND_MS = 10
+ROOM_TO_ROUND_MS = 10  # kept between a standard and the smoothest path, for smoother tests
+# As a share of a bend's length: half of it, plus its bottom's height of under 0.8 / BEND_SDS.
+BEND_REACH = 0.7
 
 Seconds = Annotated[Number, Field(ge=0, le=10)]
 Duration = Annotated[Number, Field(ge=0.1, le=5)]
@@ -123,7 +125,7 @@ class MotionConfig(StudyConfig):
         """The origin is the screen's centre. A bound that holds at any rotation and level."""
         look, far, near = self.stimulus, self.extrapolation, self.smoothness
         if self.judgement == "smoothness":
-            reach = look.speed_deg_s * near.duration_s * 0.7 + near.jitter_deg
+            reach = look.speed_deg_s * near.duration_s * BEND_REACH + near.jitter_deg
             return reach + look.target_radius_deg, reach + look.target_radius_deg
         starts = [self.arc(c).at(-far.duration_s) for c in self.conditions]
         length, edge = look.speed_deg_s * far.duration_s, far.occluder_radius_deg

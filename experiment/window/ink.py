@@ -24,6 +24,9 @@ Colours = NDArray[np.uint8]
 ROW = 2**20  # a pixel's key is y * ROW + x, which sorts pixels row by row
 NEIGHBOURS = np.array([[-1, 0, 1], [ROW - 1, ROW, ROW + 1]])[..., None, None]
 SMALL_DOT_PX = 3.0  # below this, rounding to 8 bits would change a dot's ink by over 0.5%
+_LINES = 12  # the fewest strips across a pixel, and across a dot
+_NO_INK = 1e-7  # a smaller share is the rounding of a running sum
+_CENTRE_SLACK = 0.05  # in px²: a ridge, since the last pixels cannot restore both ink and centre
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,7 @@ def paint(
 
 def coverage(centres_px: Floats, diameter_px: float) -> tuple[Integers, Floats]:
     """The pixels that the dots touch, and each one's share of ink, from 0 to 1."""
-    lines_per_px = max(12, int(np.ceil(12 / diameter_px)))
+    lines_per_px = max(_LINES, int(np.ceil(_LINES / diameter_px)))
     line, left, right = _spans(centres_px, diameter_px / 2, lines_per_px)
     # Along a row the share changes only near a span's ends. An end, seen through the tent, makes
     # three steps (a quadratic B-spline), which two rows divide. A running sum gives the shares.
@@ -114,7 +117,7 @@ def coverage(centres_px: Floats, diameter_px: float) -> tuple[Integers, Floats]:
     keys = ((row * ROW + column).astype(np.int64) + NEIGHBOURS).ravel()
     order = keys.argsort(kind="stable")
     keys, share = keys[order], steps.ravel()[order].cumsum()[:-1]
-    run = (keys[1:] - keys[:-1]) * (share > 1e-7)
+    run = (keys[1:] - keys[:-1]) * (share > _NO_INK)
     ends = run.cumsum()
     y, x = np.divmod((keys[1:] - ends).repeat(run) + np.arange(ends[-1]) + ROW // 2, ROW)
     return np.array([x - ROW // 2, y]).T, share.repeat(run)
@@ -151,13 +154,14 @@ def _spare_rounding(light: Floats, xy: Integers, centres_px: Floats, gamma: floa
     dot, light = dot[order], light.copy()
     rank = np.arange(len(dot)) - np.searchsorted(dot, dot)
     moments = np.column_stack([np.ones(len(dot)), pixels_px[order] - centres_px[dot]])
-    for inner in (4, 3, 2, 1):
+    ridge = np.diag([0, _CENTRE_SLACK, _CENTRE_SLACK])
+    for inner in (4, 3, 2, 1):  # a dot's centre lies among four pixels
         lost = light[order] - _linear(gamma)[_encode(light[order], gamma)]
         lost[rank < inner] = 0
         free = moments * (rank < inner)[:, None]
         starts = np.flatnonzero(rank == 0)
         owed = np.add.reduceat(moments[:, :, None] * lost[:, None], starts)
-        gram = np.add.reduceat(free[:, :, None] * free[:, None], starts) + np.diag([0, 0.05, 0.05])
+        gram = np.add.reduceat(free[:, :, None] * free[:, None], starts) + ridge
         shares = np.linalg.solve(gram, owed)[np.cumsum(rank == 0) - 1]
         light[order] += np.einsum("pm,pmc->pc", free, shares) - lost
     return light

@@ -5,7 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-PACED_HZ = 60.0
+PACED_HZ = 60.0  # the commonest refresh rate
+_SHORTEST_FRAME_S = 0.001  # flips at over 1000 Hz are taken not to wait for a display
+_SAME_PACE = 0.1  # of a frame; well under the half frame that the work would add
+_JITTER = 0.25  # of a frame: an interval within this of the median is steady
+_LEAST_STEADY = 0.8  # of the intervals, so that a few dropped frames are forgiven
 
 
 @dataclass(frozen=True)
@@ -26,11 +30,11 @@ class Timing:
         Only a display that sets the pace gives the same interval both ways.
         """
         frame_s = np.median(idle_s)
-        if frame_s < 0.001 or abs(np.median(busy_s) / frame_s - 1) > 0.1:
+        if frame_s < _SHORTEST_FRAME_S or abs(np.median(busy_s) / frame_s - 1) > _SAME_PACE:
             return cls()
         intervals_s = np.concatenate([idle_s, busy_s])
-        steady = abs(intervals_s / frame_s - 1) < 0.25
-        if steady.mean() < 0.8:
+        steady = abs(intervals_s / frame_s - 1) < _JITTER
+        if steady.mean() < _LEAST_STEADY:
             return cls()
         return cls(round(float(1 / intervals_s[steady].mean()), 2), synced=True)
 
