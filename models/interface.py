@@ -22,7 +22,14 @@ class ModelFailure(RuntimeError):
 
 @dataclass(frozen=True, eq=False)
 class Guess:
-    """A model's answer: its points between the last visible dot and the first, without those."""
+    """A model's answer. Your own model returns one to give more than a curve.
+
+    Args:
+        between: The points that lead from the last visible dot to the first, without those two.
+        fit_rms: The RMS distance from the visible dots, if the model fits them.
+        interval: An 80% interval of the offset, as (low, high).
+        details: Values by name, which become columns in the table of predictions.
+    """
 
     between: Points
     fit_rms: float | None = None
@@ -32,7 +39,18 @@ class Guess:
 
 @dataclass(frozen=True, eq=False)
 class Completion:
-    """A curve from the last visible dot to the first. Lengths are in the unit of the dots."""
+    """A curve from the last visible dot to the first. Lengths are in the unit of the dots.
+
+    Attributes:
+        curve: The points across the gap, with both ends, as an (n, 2) array.
+        offset: The prediction: where the curve crosses the probe line, positive outward. Of
+            several crossings, it is the median.
+        crossings: How often the curve meets the probe line.
+        fit_rms: The RMS distance from each visible dot to its model point, or None for a model
+            that does not fit the dots.
+        interval: An 80% interval of the offset, or None for a model that gives none.
+        details: The model's own values by name, like elastica's `lam` and `energy`.
+    """
 
     curve: Points
     offset: float  # where the curve crosses the probe line; the median of several crossings
@@ -43,6 +61,13 @@ class Completion:
 
     @classmethod
     def of(cls, guess: Guess, visible: Points, line: ProbeLine) -> "Completion":
+        """Join a model's answer to the ends of the gap, and find its offset.
+
+        Args:
+            guess: The model's answer.
+            visible: The visible dots, counter-clockwise.
+            line: Their probe line, as in `Stimulus.line`.
+        """
         curve = np.concatenate([visible[-1:], guess.between, visible[:1]])
         if not np.isfinite(curve).all():
             raise ModelFailure("the completion has a coordinate that is not a finite number")

@@ -92,7 +92,15 @@ MODELS = {
 
 
 def complete(name: str | Model, visible: ArrayLike, n_hidden: int, **settings: Any) -> Completion:
-    """Complete counter-clockwise dots across the gap that leads from the last one to the first."""
+    """Run one model on one contour with a gap, and return its `Completion`.
+
+    Args:
+        name: A model's name, a `.py` file, a function, or a result of `configure`.
+        visible: At least 4 dots, as rows of (x, y), counter-clockwise. The gap leads from the
+            last one to the first.
+        n_hidden: How many dots are missing.
+        **settings: The model's settings, like `count=32`.
+    """
     model = _find(name)
     dots = checked_points(visible, MIN_VISIBLE)
     if not isinstance(n_hidden, Integral) or int(n_hidden) < 1:
@@ -103,7 +111,12 @@ def complete(name: str | Model, visible: ArrayLike, n_hidden: int, **settings: A
 
 
 def configure(name: str | Model, **settings: Any) -> Model:
-    """A model with other settings, as in `configure("formlet", count=32)`."""
+    """A model with other settings, as in `configure("formlet", count=32)`.
+
+    Args:
+        name: A model, as for `complete`.
+        **settings: The settings to change. None restores a default.
+    """
     model = _find(name)
     changed = model.checked(settings)
     trained = model.learns not in changed if model.learns else model.trained
@@ -113,7 +126,13 @@ def configure(name: str | Model, **settings: Any) -> Model:
 def resolve(
     models: str | Iterable[str | Model] = THESIS, settings: Iterable[str] = ()
 ) -> list[Model]:
-    """The models in "all", "a,b" or a list, with settings written like "formlet.count=32"."""
+    """Turn the names of models into a list of models, as `--models` and `--set` do.
+
+    Args:
+        models: Names with commas between them, "all", "thesis", or a list of names, `.py` files,
+            functions and results of `configure`.
+        settings: Models' settings, like `["formlet.count=32"]`.
+    """
     chosen: dict[str, Model] = {}
     for item in models.split(",") if isinstance(models, str) else models:
         word = item.strip().lower() if isinstance(item, str) else None

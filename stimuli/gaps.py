@@ -18,7 +18,15 @@ class AmbiguousGap(ValueError):
 
 @dataclass(frozen=True, eq=False)
 class Stimulus:
-    """A counter-clockwise contour with a gap: the visible dots come first, then the hidden ones."""
+    """A counter-clockwise contour with a gap: the visible dots come first, then the hidden ones.
+
+    Attributes:
+        points: All dots, as an (n, 2) array.
+        n_hidden: How many of them are hidden.
+        line: The probe line. It has the `midpoint` of the gap's chord, the outward `normal` and
+            the length of the `chord`.
+        truth: The offset at which the hidden part crosses the probe line, positive outward.
+    """
 
     points: Points
     n_hidden: int
@@ -32,10 +40,12 @@ class Stimulus:
 
     @property
     def hidden(self) -> Points:
+        """The dots in the gap, in order."""
         return self.points[-self.n_hidden :].copy()
 
     @property
     def shape_unit(self) -> float:
+        """The mean distance of all dots from their centroid."""
         return shape_unit(self.points)
 
 
@@ -45,7 +55,16 @@ def hidden_count(dots: int, percent: float) -> int:
 
 
 def occlude(points: ArrayLike, first_hidden: int, n_hidden: int) -> Stimulus:
-    """Hide `n_hidden` dots from index `first_hidden` on. The contour may run either way."""
+    """Cut a gap in a contour, and return the `Stimulus`.
+
+    Args:
+        points: The dots of a closed contour, as rows of (x, y). They may run either way round.
+        first_hidden: The index of the first dot to hide.
+        n_hidden: How many dots to hide. At least 4 must stay visible.
+
+    Raises:
+        AmbiguousGap: The hidden part meets the probe line more than once.
+    """
     contour = checked_points(points)
     count = len(contour) - n_hidden
     if n_hidden < 1 or count < MIN_VISIBLE:

@@ -30,7 +30,15 @@ class Outline:
 
 
 def load_shapes(source: str | Path, dots: int = 120) -> dict[str, Points]:
-    """A bundled set or a shape file, as simple, counter-clockwise, evenly spaced dots."""
+    """A bundled set or a shape file, as simple, counter-clockwise, evenly spaced dots.
+
+    Args:
+        source: "natural", "synthetic", or the path of a shape file.
+        dots: How many dots each shape gets.
+
+    Returns:
+        A dict from each shape's name to its (dots, 2) array.
+    """
     outlines, checked = read_outlines(source, dots), []
     for outline in outlines:
         try:

@@ -33,6 +33,10 @@ def contribution(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFram
 
     One row a condition, one a class (no gap), and one a pair of classes ("first − second").
     `local_r2` and `gain` are cross-validated over shapes. The interval is 95%, and p two-sided.
+
+    Args:
+        trials: `Study.trials`.
+        predictions: `Study.predictions`, with `learned` and `learned-local` among the models.
     """
     local = local_models(predictions)
     offsets = predictions.pivot(index="stimulus", columns="model", values="prediction_deg")
@@ -86,6 +90,10 @@ def disagreement(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFram
     """The rank correlation of a model's interval width with a setting's distance from the others'.
 
     One row a model and condition, and one a model and class (no gap). The interval is 95%.
+
+    Args:
+        trials: `Study.trials`.
+        predictions: `Study.predictions`. Only models that give an interval are used.
     """
     cells, table = _disagreements(trials), []
     for model, widths in intervals(trials, predictions).groupby("model", sort=False):

@@ -54,10 +54,18 @@ TITLES = {
 def tests(
     trials: pd.DataFrame, predictions: pd.DataFrame, measure: str, method: str = "crossed"
 ) -> dict[str, pd.DataFrame]:
-    """The tables for "bias", "mae" or "mad", under the names in `TITLES`.
+    """The statistical tests of one measure, as a dict of tables.
 
-    `trials` and `predictions` are as in `analysis.measures`. A contrast's estimate is `first` less
-    `second`. A row that cannot be tested has no p and says why in `note`.
+    A contrast's estimate is `first` less `second`. A row that cannot be tested has no p and says
+    why in `note`.
+
+    Args:
+        trials: One row a trial, with `participant`, `stimulus`, `shape_class`, `gap_percent` and
+            `error`, and `shape` if shapes are reused.
+        predictions: One row a stimulus and model, with `stimulus`, `model` and `error`.
+        measure: "bias", "mae" or "mad".
+        method: "crossed" treats participants and stimuli as random. "thesis" tests as the
+            thesis did, for comparison only.
     """
     for kind, given, known in (("measure", measure, GAP_AS_NUMBER), ("method", method, METHODS)):
         if given not in known:

@@ -40,7 +40,13 @@ def _spread(systems: dict[str, Look]) -> dict[str, float]:
 
 @styled
 def by_gap(summary: pd.DataFrame, measure: str, people: str = HUMAN) -> Figure:
-    """A measure against the gap: a panel a shape class, a line a system. `people` names theirs."""
+    """A measure against the gap, with a panel for each shape class and a line for each system.
+
+    Args:
+        summary: The table from `Study.summary()`.
+        measure: "bias", "sd", "mae" or "mad".
+        people: What the figure calls the participants.
+    """
     systems, classes = looks(summary["system"]), summary.groupby("shape_class")
     figure, axes = panels(len(classes), size_in=(3.8, 3.1), sharey=True)
     for panel, (shape_class, rows) in zip(axes, classes, strict=True):
@@ -68,7 +74,12 @@ def _label_left(axes: list[Any], label: str) -> None:
 
 @styled
 def by_class(summary: pd.DataFrame, people: str = HUMAN) -> Figure:
-    """Shape classes side by side: a row a system, a column a measure."""
+    """Shape classes side by side: a row a system, a column a measure.
+
+    Args:
+        summary: The table from `Study.summary()`.
+        people: What the figure calls the participants.
+    """
     systems = looks(summary["system"])
     classes = dict(zip(sorted(summary["shape_class"].unique()), cycle(_CLASS_LINES)))
     figure, axes = panels(4 * len(systems), 4, (2.1, 1.25), sharex=True, sharey="col")
@@ -96,7 +107,14 @@ def by_class(summary: pd.DataFrame, people: str = HUMAN) -> Figure:
 def scatter(
     trials: pd.DataFrame, predictions: pd.DataFrame, title: str, people: str = HUMAN
 ) -> Figure:
-    """People's errors against each model's, for the trials of one condition."""
+    """People's errors against each model's, for the trials of one condition.
+
+    Args:
+        trials: One condition's rows of `Study.trials`.
+        predictions: `Study.predictions`.
+        title: The figure's title.
+        people: What the figure calls the participants.
+    """
     systems = looks(predictions["model"])
     figure, axes = panels(len(systems), 5, (2.2, 2.35), sharex=True, sharey=True)
     mean = mean_setting(trials)
@@ -125,7 +143,11 @@ def scatter(
 
 @styled
 def correlations(table: pd.DataFrame) -> Figure:
-    """Each model's correlation with people against the gap, under the noise ceiling."""
+    """Each model's correlation with people against the gap, under the noise ceiling.
+
+    Args:
+        table: The table from `Study.correlations()`.
+    """
     table = table.dropna(subset="gap_percent")
     systems, classes = looks(table["model"]), table.groupby("shape_class")
     figure, axes = panels(len(classes), size_in=(3.8, 3.1), sharey=True)
@@ -148,7 +170,12 @@ def correlations(table: pd.DataFrame) -> Figure:
 
 @styled
 def participant_fits(fits: pd.DataFrame, models: list[str]) -> Figure:
-    """Each participant's distance from each model."""
+    """Each participant's distance from each model.
+
+    Args:
+        fits: The table from `Study.participant_fits()`.
+        models: The names of the models to draw, like `Study.model_names`.
+    """
     systems, people = looks(models), pd.Index(fits["participant"].unique())
     figure, (panel,) = panels(1, size_in=(7.6, 3.2))
     for model, shift in _spread(systems).items():
@@ -167,7 +194,12 @@ def participant_fits(fits: pd.DataFrame, models: list[str]) -> Figure:
 
 @styled
 def time_course(trials: pd.DataFrame, bins: int = 12) -> Figure:
-    """Deviation from the others, its size and response time over each session."""
+    """Deviation from the others, its size and response time over each session.
+
+    Args:
+        trials: `Study.trials`.
+        bins: The most parts that a session is divided into.
+    """
     deviation = deviations(trials)
     typical = deviation.abs().groupby([trials[key] for key in CONDITION]).transform("mean")
     rows = trials.assign(deviation=deviation, size=deviation.abs() / typical)
@@ -196,7 +228,11 @@ def time_course(trials: pd.DataFrame, bins: int = 12) -> Figure:
 
 @styled
 def lambda_curves(curves: pd.DataFrame) -> Figure:
-    """The elastica's training error against λ, with the chosen value marked."""
+    """The elastica's training error against λ, with the chosen value marked.
+
+    Args:
+        curves: `Study.fitted.lambda_curves`.
+    """
     colour, classes = looks(["elastica"])["elastica"].colour, curves.groupby("shape_class")
     lines = dict(zip(np.unique(curves["gap_percent"]), cycle(_CLASS_LINES)))
     figure, axes = panels(len(classes), size_in=(3.8, 2.8), sharey=True)

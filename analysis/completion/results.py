@@ -25,6 +25,7 @@ class Results:
 
     @property
     def model_names(self) -> list[str]:
+        """The models' names, in order."""
         return [model.name for model in self.models]
 
     @property
@@ -39,7 +40,11 @@ class Results:
 
     @cached_property
     def fitted(self) -> Predictions:
-        """The models' predictions, curves and training."""
+        """The models' predictions, curves and training.
+
+        `fitted.curves[stimulus, model]` is a completion, in degrees. `fitted.lambda_curves` has
+        elastica's training error at each λ.
+        """
         return run_models(self.cohort.sessions[0], self.stimuli, self.models)
 
     @property
@@ -52,11 +57,17 @@ class Results:
         return measures.summary(self.trials, self.predictions)
 
     def participants(self) -> pd.DataFrame:
-        """The same measures for each participant and condition."""
+        """Bias, SD, MAE and MAD for each participant and condition."""
         return measures.by_participant(self.trials)
 
     def tests(self, measure: str, method: str = "crossed") -> Tables:
-        """The mixed-model tables for "bias", "mae" or "mad"; `method="thesis"` for its way."""
+        """The statistical tests of one measure, as a dict of tables.
+
+        Args:
+            measure: "bias", "mae" or "mad".
+            method: "crossed" treats participants and stimuli as random. "thesis" tests as the
+                thesis did, for comparison only.
+        """
         if (key := (measure, method)) not in self._tests:
             self._tests[key] = inference.tests(self.trials, self.predictions, measure, method)
         return {name: table.copy() for name, table in self._tests[key].items()}

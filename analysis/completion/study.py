@@ -10,10 +10,14 @@ from amodal.models.registry import THESIS, Model, resolve
 
 
 class Study(Results):
-    """A completion study's data and models. Its tables are DataFrames.
+    """A completion study's data and models, as `load` returns them. Its tables are DataFrames.
 
-    The models run when something first needs their predictions. `cohort.table()` lists the
-    sessions that count, and `cohort.left_out` those that do not.
+    The models run when something first needs their predictions.
+
+    Attributes:
+        cohort: The chosen sessions. `cohort.table()` lists those that count, and
+            `cohort.left_out` those that do not.
+        models: The models, with their settings.
     """
 
     def report(self, out: str | Path, thesis_tests: bool = False) -> Path:

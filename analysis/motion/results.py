@@ -64,7 +64,13 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Studies of different names are never pooled."""
+    """A motion study's thresholds and strategies, as `load` returns them.
+
+    Its tables are DataFrames. Studies of different names are never pooled.
+
+    Attributes:
+        cohort: The chosen sessions, as in `Study`.
+    """
 
     cohort: Cohort
 
@@ -88,6 +94,7 @@ class Results:
 
     @cached_property
     def runs(self) -> list[Run]:
+        """The fits behind the tables: one for each participant, study and condition."""
         pools: dict[Any, list[tuple[Any, Condition, pd.DataFrame]]] = defaultdict(list)
         for member in self.cohort.members:
             config: Any = member.session.config
