@@ -21,7 +21,7 @@ def copy_source() -> list[str]:
     shutil.rmtree(COPY, ignore_errors=True)
     for package, folder in folders.items():
         shutil.copytree(ROOT / folder, COPY.joinpath(*package.split(".")))
-    scripts = [*ROOT.glob("*.py"), Path(__file__)]
+    scripts = [*ROOT.glob("*.py"), *ROOT.glob("docs/*.py"), Path(__file__)]
     return ["amodal", *(Path(shutil.copy(script, COPY)).name for script in scripts)]
 
 

@@ -140,6 +140,7 @@ def test_a_planted_bias_is_recovered_and_found_nowhere_else():
 
 
 @pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.slow
 def test_true_nulls_are_rejected_at_about_five_percent(measure):
     world, seeds = replace(MESSY, participants=8, participant_class=0.03), range(100)
     p = p_values(world, measure, seeds, true_means(world, measure, seeds))

@@ -158,6 +158,7 @@ def test_a_double_press_answers_one_trial_even_with_no_blank_and_the_mouse_works
     assert moved_deg * record.config.px_per_deg == pytest.approx(inward @ moved_px, abs=0.01)
 
 
+@pytest.mark.slow
 def test_kills_and_other_stops_end_in_the_responses_of_an_unbroken_run(desktop, tmp_path, repo):
     def answer(label):
         desktop.press(*["Up"] * (1 + int(label.split()[1]) % 3), "Return")

@@ -138,6 +138,7 @@ def test_on_unseen_animals_they_beat_elastica_and_their_intervals_hold():
 
 
 @pytest.mark.parametrize(("dots", "n_hidden"), [(8, 1), (24, 20), (60, 14), (600, 149)])
+@pytest.mark.slow
 def test_any_dot_count_and_gap(dots, n_hidden):
     angles = 2 * np.pi * np.arange(dots) / dots
     stimulus = occlude(np.c_[1.5 * np.cos(angles), np.sin(angles)], 1, n_hidden)

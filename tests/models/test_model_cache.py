@@ -118,7 +118,7 @@ def test_an_edit_to_a_model_changes_its_answers(folder, python, editable, tmp_pa
 
 
 def test_code_that_was_loaded_before_an_edit_stores_nothing(folder, python, editable, tmp_path):
-    edit = "import amodal.models.local.linear as m\nwith open(m.__file__, 'a') as file: file.write('#')"
+    edit = "import amodal.models.local.linear as m\nwith open(m.__file__, 'a') as f: f.write('#')"
     (tmp_path / "study.py").write_text(edit + STUDY)
     assert "s50-25,linear,0.0" in python(tmp_path / "study.py", "linear")
     assert not (folder / "results").exists()

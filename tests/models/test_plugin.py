@@ -31,6 +31,7 @@ def test_the_example_gives_its_bulge_and_takes_a_setting(parabola):
     assert complete(model, stimulus.visible, 29).offset == pytest.approx(stimulus.line.chord / 2)
 
 
+@pytest.mark.slow
 def test_it_appears_in_the_report(parabola, amodal, repo, tmp_path):
     config, data, out = repo / "studies" / "short.yaml", tmp_path / "data", tmp_path / "out"
     amodal(

@@ -119,6 +119,7 @@ def test_a_sheet_scales_like_a_trial_and_keeps_names_as_text(tmp_path, capsys):
         assert measures.width > 1000
 
 
+@pytest.mark.slow
 def test_the_guide_leads_from_a_folder_of_images_to_an_analysed_pilot(amodal, repo, tmp_path):
     page = (repo / "docs" / "shapes.md").read_text("utf-8")
     guide = page.split("\n## ")[1]
