@@ -21,8 +21,9 @@ stimulus:
   dot_colour: black
   probe_arcmin: 6       # Larger than the dots, so that its colour can be seen.
   probe_colour: "#dc0000"
-  centre: shape         # What sits at the screen's centre: shape, visible or probe_line.
-                        # With shape, the centre is a hint at the hidden part.
+  centre: visible       # What sits at the screen's centre: visible, probe_line or shape.
+                        # With shape, the centre gives the hidden part away.
+  size_of: shape        # What radius_deg measures: the whole shape, or the visible dots.
   jitter_deg: 0         # Shift each stimulus at random by up to this much in x and y.
 
 procedure:
@@ -44,7 +45,7 @@ text:
   instructions: |       # One page, or a list of pages.
     You will see part of a shape's outline, drawn in dots, and one coloured dot.
 
-    Move the coloured dot to where you think the missing part of the outline passes.
+    The coloured dot slides along a straight line across the gap. That line is not shown. Move the dot to where you think the missing part of the outline crosses it.
 
     Tap an arrow key for a small step, or hold it to move faster. Press Enter to confirm. There is no time limit.
 

@@ -1,7 +1,8 @@
 """What every model is given and what it gives back.
 
 A model is a module with `complete(visible, n_hidden, **settings) -> Guess`. One that learns from
-shapes also has `train(training, **settings) -> Trained`.
+shapes also has `train(training, **settings) -> Trained`. One with a setting to fit to people
+has `offsets(visible, n_hidden, **settings)`, which takes a list of values for each such setting.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from amodal.models.neighbours import Neighbours
 from amodal.stimuli.geometry import Points, ProbeLine, checked_points
 
 _FORM = "def complete(visible, n_hidden)"
+_STEPS = (33, 9, 5)  # values to try of each of one, two or three settings; each costs a whole run
+_WIDE = 100  # the ratio of a range's ends
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,37 @@ class Plugin:
         ranges = {int: (-(10**9), 10**9), float: (-math.inf, math.inf), bool: (0, 1)}
         more = list(inspect.signature(self.function).parameters.values())[2:]
         return {p.name: ranges.get(type(p.default)) for p in more if p.default is not p.empty}
+
+    @cached_property
+    def tried(self) -> dict[str, list[float]]:
+        """Even steps over each of the function's `ranges`; even ratios over a wide positive one."""
+        ranges, where = getattr(self.function, "ranges", {}), self.file or self.name
+        mend = 'Write it like complete.ranges = {"bulge": (0, 1)}'
+        if not isinstance(ranges, dict) or len(ranges) > len(_STEPS):
+            raise InputError(f"{where}: ranges takes up to {len(_STEPS)} settings. {mend}.")
+        tried = {}
+        for name, ends in ranges.items():
+            if not (limits := self.limits.get(name)):
+                raise InputError(
+                    f"{where}: ranges names {name}, which is not a parameter of the function with "
+                    "a number as its default. Add it, or remove its range."
+                )
+            try:
+                low, high = map(float, ends)
+            except (TypeError, ValueError):
+                low = high = math.nan
+            if not 0 < high - low < math.inf:
+                raise InputError(f"{where}: the range of {name} is not (low, high). {mend}.")
+            space: Any = np.geomspace if 0 < _WIDE * low <= high else np.linspace
+            values = space(low, high, _STEPS[len(ranges) - 1])
+            whole = isinstance(limits[0], int)
+            tried[name] = np.unique(values.round().astype(int) if whole else values).tolist()
+            if len(tried[name]) < 2:
+                raise InputError(
+                    f"{where}: {name} takes whole numbers, and its range holds only one. "
+                    "For a real number, write its default like 1.0."
+                )
+        return tried
 
     def complete(self, visible: Points, n_hidden: int, **settings: Any) -> Guess:
         try:

@@ -1,6 +1,6 @@
 """The models by name, their settings, and `complete`. A model's code is imported on first use."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -9,15 +9,17 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from amodal.common.errors import InputError
 from amodal.models import plugin
-from amodal.models.interface import Completion
+from amodal.models.interface import Completion, Guess
 from amodal.stimuli.gaps import MIN_VISIBLE
-from amodal.stimuli.geometry import Points, ProbeLine, checked_points
+from amodal.stimuli.geometry import Points, ProbeLine, checked_points, radii
 
 MAX_DOTS = 5000
+NEUTRAL_RADIUS = 4  # of the dots that a user's model gets: about their degrees in the default study
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,8 @@ class Model:
     trained: bool = False
     learns: str = ""  # the setting that training finds, if one does; giving it skips the training
     settings: Mapping[str, Any] = field(default_factory=dict)
+    tried: Mapping[str, Sequence[float]] = field(default_factory=dict)  # when fitting to people
+    observer: bool = False  # it stands in for a person, so it gets the dots as they are shown
 
     @property
     def built_in(self) -> bool:
@@ -61,14 +65,23 @@ class Model:
 
     def complete(self, visible: Points, n_hidden: int, keywords: Mapping[str, Any]) -> Completion:
         line = ProbeLine.of(visible)
-        return Completion.of(
-            self.code.complete(visible.copy(), n_hidden, **keywords), visible, line
-        )
+        if self.built_in or self.observer:  # ours each work in a frame of the visible dots
+            guess = self.code.complete(visible.copy(), n_hidden, **keywords)
+            return Completion.of(guess, visible, line)
+        # A study places and sizes a shape by all its dots, which would give the hidden ones away.
+        centre, scale = visible.mean(axis=0), radii(visible).max() / NEUTRAL_RADIUS
+        guess = self.code.complete((visible - centre) / scale, n_hidden, **keywords)
+        return Completion.of(_posed(guess, scale, centre), visible, line)
 
 
 _COUNT = {"count": (0, 1024)}
+_COUNTS = {"count": range(65)}
+_LAMBDAS = {"lam": [2 ** (step / 4) for step in range(-8, 57)]}  # 0.25 to 16,384
+# A higher threshold would leave so few reflections that symmetry became elastica.
+_MIRRORS = {"min_evidence": range(0, 75, 5), "lam": [2**step for step in range(11)]}
 _SYMMETRY = {"min_evidence": (0.0, 1e3), "lam": (0.01, 1e6)}
 THESIS = ("linear", "elastica", "shapelet", "formlet")
+REFERENCE = "constant"  # shown wherever accuracy is compared
 MODELS = {
     model.name: model
     for model in (
@@ -79,14 +92,16 @@ MODELS = {
             {"lam": (0.01, 1e6), "segments": (8, 4096)},
             True,
             "lam",
+            tried=_LAMBDAS,
         ),
-        Model("shapelet", "pursuit.shapelet", _COUNT),
-        Model("formlet", "pursuit.formlet", _COUNT),
+        Model("shapelet", "pursuit.shapelet", _COUNT, tried=_COUNTS),
+        Model("formlet", "pursuit.formlet", _COUNT, tried=_COUNTS),
         Model("euler", "local.euler"),
-        Model("symmetry", "symmetric.symmetry", _SYMMETRY, True, "lam"),
+        Model("symmetry", "symmetric.symmetry", _SYMMETRY, True, "lam", tried=_MIRRORS),
         Model("exemplar", "learning.exemplar", {"shapes": None}, True),
         Model("learned", "learning.learned", trained=True),
         Model("learned-local", "learning.learned_local", {"end_dots": (3, 100)}, True),
+        Model(REFERENCE, "local.constant", {"share": (-1.0, 1.0)}, True, "share"),
     )
 }
 
@@ -170,9 +185,9 @@ def _find(name: Any) -> Model:
 
 
 def _users(own: plugin.Plugin) -> Model:
-    if own.name.lower() in (*MODELS, "human"):
+    if own.name.lower() in (*MODELS, "human", "none"):
         raise InputError(f"{own.file or own.name}: the name {own.name} is taken. Rename it.")
-    return Model(own.name, own, own.limits)
+    return Model(own.name, own, own.limits, tried=own.tried)
 
 
 def _number(label: str, value: Any, low: float, high: float) -> float:
@@ -185,3 +200,10 @@ def _number(label: str, value: Any, low: float, high: float) -> float:
         kind = "a whole number" if whole else "a number"
         raise InputError(f"{label} must be {kind} from {low:g} to {high:g}, not {value!r}.")
     return int(number) if whole else number
+
+
+def _posed(guess: Guess, scale: float, shift: Points) -> Guess:
+    """The same answer for dots that are scaled and then shifted. Details stay as they are."""
+    interval = guess.interval and (guess.interval[0] * scale, guess.interval[1] * scale)
+    fit_rms = guess.fit_rms and guess.fit_rms * scale
+    return Guess(np.asarray(guess.between) * scale + shift, fit_rms, interval, guess.details)

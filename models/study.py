@@ -2,20 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from operator import call
 from threading import Lock
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from amodal.common.console import progress
 from amodal.common.errors import InputError
 from amodal.models import cache
 from amodal.models.interface import Case, Completion, Trained, Training
+from amodal.models.jobs import BATCH, run_jobs
 from amodal.models.registry import THESIS, Model, resolve
 from amodal.models.training import Shapes, class_shapes
 from amodal.stimuli.geometry import Points
@@ -26,7 +24,6 @@ COLUMNS = (
     *("stimulus", "model", "prediction_deg", "error", "crossings", "fit_rms"),
     *("low_deg", "high_deg", "failure"),
 )
-_BATCH = 20  # stimuli in one job and one entry of the cache
 
 Condition = tuple[str, float, int, int]  # shape class, gap in percent, dots, hidden dots
 
@@ -110,9 +107,9 @@ class _Study:
         if model.trained:
             jobs = [partial(self._trained, model, condition) for condition in self.conditions]
         else:
-            batches = (self.cases[i : i + _BATCH] for i in range(0, len(self.cases), _BATCH))
+            batches = (self.cases[i : i + BATCH] for i in range(0, len(self.cases), BATCH))
             jobs = [partial(_untrained, model, batch) for batch in batches]
-        parts = list(self._do(model, jobs))
+        parts = list(run_jobs(model, jobs, self.workers))
         outcomes = {name: outcome for some, _ in parts for name, outcome in some.items()}
         return outcomes, [record for _, record in parts if record]
 
@@ -133,22 +130,6 @@ class _Study:
                 self.shapes[shape_class, dots] = class_shapes(shape_class, dots, own, self.cases)
         shapes, scored, groups, notes = self.shapes[shape_class, dots]
         return Training(dots, n_hidden, shapes, scored, groups, self.conditions[condition]), notes
-
-    def _do(self, model: Model, jobs: Sequence[Callable[[], Part]]) -> Iterator[Part]:
-        """Threads suffice, because the compiled code releases the interpreter's lock."""
-        import scipy.linalg  # noqa: F401 - the limit on threads reaches only what is loaded
-        from joblib import cpu_count
-        from threadpoolctl import threadpool_limits
-
-        if not model.built_in:
-            yield from progress(map(call, jobs), model.name, len(jobs))
-            return
-        pool = ThreadPoolExecutor(self.workers or cpu_count())
-        with threadpool_limits(1):
-            try:
-                yield from progress(pool.map(call, jobs), model.name, len(jobs))
-            finally:
-                pool.shutdown(cancel_futures=True)
 
 
 def _untrained(model: Model, cases: Sequence[Case]) -> Part:

@@ -7,12 +7,14 @@ from itertools import islice
 import numpy as np
 
 from amodal.models.interface import Case, Training
-from amodal.stimuli.gaps import Stimulus, random_gaps
+from amodal.stimuli.gaps import MIN_VISIBLE, Stimulus, random_gaps
 from amodal.stimuli.geometry import Points, radii
 from amodal.stimuli.similarity import duplicate_groups
 
 SHAPES = 90  # a full training set
 FEWEST_SHAPES = 10  # a smaller one is filled up from the bundled sets
+GAPS_PER_SHAPE = 10  # with 90 shapes, enough to fix one setting
+_USUAL_DOTS = (30, 480)  # other counts train on the nearer of these
 
 Shapes = Mapping[str, Points]
 
@@ -31,6 +33,13 @@ def training_gaps(shapes: Shapes, n_hidden: int, per_shape: int) -> list[tuple[s
 def default_training(dots: int, n_hidden: int) -> Training:
     """What a model learns from outside a study: 90 of the natural shapes."""
     return Training(dots, n_hidden, dict(islice(bundled("natural", dots).items(), SHAPES)))
+
+
+def usual_training(dots: int, n_hidden: int) -> Training:
+    """`default_training` for a setting that depends only on the share that is hidden."""
+    used = min(max(dots, _USUAL_DOTS[0]), _USUAL_DOTS[1])
+    hidden = min(max(round((n_hidden + 1) * used / dots) - 1, 1), used - MIN_VISIBLE)
+    return default_training(used, hidden)
 
 
 def class_shapes(

@@ -52,6 +52,11 @@ def radii(points: Points) -> NDArray[np.float64]:
     return np.abs(as_complex(points - points.mean(axis=0)))
 
 
+def spacing(run: Points) -> float:
+    """The mean distance from one dot of an open run to the next."""
+    return float(np.hypot(*np.diff(run, axis=0).T).mean())
+
+
 def shape_unit(points: Points) -> float:
     return float(radii(points).mean())
 

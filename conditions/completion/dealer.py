@@ -96,7 +96,8 @@ class Dealer:
                 "visible": cut.visible.mean(axis=0),
                 "probe_line": cut.line.midpoint,
             }[look.centre]
-            shown = cut.points - centre + rng.uniform(-1, 1, 2) * look.jitter_deg
+            scale = look.radius_deg / radii(cut.visible).max() if look.size_of == "visible" else 1
+            shown = (cut.points - centre) * scale + rng.uniform(-1, 1, 2) * look.jitter_deg
             with suppress(AmbiguousGap):  # rounding may tip a borderline gap
                 yield occlude(shown.round(DECIMALS) + 0.0, -n_hidden, n_hidden)
 

@@ -56,7 +56,8 @@ class Look(Section):
     dot_colour: Colour = (0, 0, 0)
     probe_arcmin: Annotated[Positive, Field(le=120)] = 6
     probe_colour: Colour = (220, 0, 0)
-    centre: Annotated[Literal["shape", "visible", "probe_line"], ANY_CASE] = "shape"
+    centre: Annotated[Literal["shape", "visible", "probe_line"], ANY_CASE] = "visible"
+    size_of: Annotated[Literal["shape", "visible"], ANY_CASE] = "shape"
     jitter_deg: Annotated[Number, Field(ge=0, le=45)] = 0
 
 
@@ -79,7 +80,8 @@ class Response(Section):
 class CompletionText(Text):
     instructions: Pages = (
         "You will see part of a shape's outline, drawn in dots, and one coloured dot.\n\n"
-        "Move the coloured dot to where you think the missing part of the outline passes.\n\n"
+        "The coloured dot slides along a straight line across the gap. That line is not shown. "
+        "Move the dot to where you think the missing part of the outline crosses it.\n\n"
         "Tap an arrow key for a small step, or hold it to move faster. "
         "Press Enter to confirm. There is no time limit.\n\nPress Enter to begin.",
     )

@@ -20,6 +20,7 @@ from amodal.stimuli.gaps import Stimulus
 from amodal.stimuli.scene import Scene
 
 TYPICAL_RESPONSE_S = 5.5  # the thesis's 600 trials took about an hour
+TELLING_RANGE_BELOW = 10  # trials; see docs/validation.md
 
 
 class CompletionTask(Task):
@@ -60,6 +61,11 @@ class CompletionTask(Task):
             f"the probe is {look.probe_arcmin:g} arcmin ({look.probe_arcmin * px:.2f} px).",
             f"Shapes kept back for training the models: {training}.",
         ]
+        if min(c.trials for c in config.conditions) < TELLING_RANGE_BELOW:
+            lines.append(
+                f"In a condition of under {TELLING_RANGE_BELOW} trials, the ends of the probe's "
+                "range hint at how far out the contours pass."
+            )
         trial_s = TYPICAL_RESPONSE_S + config.procedure.blank_s
         return Outline(table, len(study.items), len(study.practice), trial_s, lines)
 

@@ -5,6 +5,7 @@ error on training shapes.
 """
 
 import math
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -13,14 +14,18 @@ from amodal.models.cache import remember
 from amodal.models.frame import end_angles
 from amodal.models.interface import Guess, ModelFailure, Trained, Training
 from amodal.models.local.elastica_solver import solve, sweep
-from amodal.models.training import FEWEST_SHAPES, SHAPES, Shapes, default_training, training_gaps
-from amodal.stimuli.gaps import MIN_VISIBLE
-from amodal.stimuli.geometry import Points
+from amodal.models.training import (
+    FEWEST_SHAPES,
+    GAPS_PER_SHAPE,
+    SHAPES,
+    Shapes,
+    training_gaps,
+    usual_training,
+)
+from amodal.stimuli.geometry import Points, ProbeLine
 
 SEGMENTS = 48  # finer curves hardly move the offset: see docs/models.md
 LAMBDAS = 2 ** (np.arange(-4, 25) / 2)  # 0.25 to 4096
-GAPS_PER_SHAPE = 10  # more if there are under 90 shapes
-_TRAINING_DOTS = (30, 480)  # other counts take the default λ of the nearer of these
 _NO_SHAPES = "there is no other shape to train λ on; give it, as in --set elastica.lam=20"
 
 
@@ -36,6 +41,14 @@ def complete(
     a, b = complex(*visible[-1].tolist()), complex(*visible[0].tolist())
     curve = points[1:-1].view(complex) * (b - a) + a
     return Guess(curve.view(float), details={"lam": lam, "energy": energy})
+
+
+def offsets(
+    visible: Points, n_hidden: int, lam: Sequence[float], segments: int = SEGMENTS
+) -> np.ndarray:
+    found = np.empty((1, len(lam)))
+    sweep(np.array([end_angles(visible)]), np.array(lam, float), np.empty((segments + 1, 2)), found)
+    return found[0] * ProbeLine.of(visible).chord
 
 
 def train(training: Training, segments: int = SEGMENTS) -> Trained:
@@ -71,9 +84,8 @@ def train(training: Training, segments: int = SEGMENTS) -> Trained:
 @cache
 def default_lambda(dots: int, n_hidden: int, segments: int = SEGMENTS) -> float:
     """λ as trained on natural shapes, with this many dots and this share hidden."""
-    used = min(max(dots, _TRAINING_DOTS[0]), _TRAINING_DOTS[1])
-    hidden = min(max(round((n_hidden + 1) * used / dots) - 1, 1), used - MIN_VISIBLE)
-    return _best(_errors(default_training(used, hidden).shapes, hidden, segments)[1])
+    training = usual_training(dots, n_hidden)
+    return _best(_errors(training.shapes, training.n_hidden, segments)[1])
 
 
 def _best(errors: np.ndarray) -> float:

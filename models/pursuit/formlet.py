@@ -5,12 +5,14 @@ distance r from its centre ζ to r + α·sin(2πr/σ)·exp(−r²/σ²). Its gai
 clipped to (−σ/2π, 0.1956σ), which keeps the warp invertible.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from amodal.models.frame import Complex, Frame
 from amodal.models.interface import Guess, ModelFailure
 from amodal.models.pursuit.formlet_search import find_formlets, warp
-from amodal.models.pursuit.outset import COUNT, EXACT, ellipse, guess_of
+from amodal.models.pursuit.outset import COUNT, EXACT, ellipse, guess_of, offsets_of
 from amodal.stimuli.geometry import Points
 
 GRAIN = 2.0**-10  # in RMS radii: about 0.1 px on the default display
@@ -22,20 +24,31 @@ def complete(visible: Points, n_hidden: int, count: int = COUNT) -> Guess:
 
 
 def fit(visible: Points, n_hidden: int, count: int = COUNT) -> Points:
-    """The search is chaotic, so every pose of a contour must hand it the very same numbers.
+    frame = Frame.of(visible)
+    return frame.outside(_fits(frame.inside(visible), n_hidden, count)[-1])
+
+
+def offsets(visible: Points, n_hidden: int, count: Sequence[int]) -> np.ndarray:
+    frame = Frame.of(visible)
+    dots = frame.inside(visible)
+    return offsets_of(_fits(dots, n_hidden, max(count)), dots, frame, count)
+
+
+def _fits(dots: Complex, n_hidden: int, count: int) -> Complex:
+    """The ellipse, and the curve after each formlet.
+
+    The search is chaotic, so every pose of a contour must hand it the very same numbers.
 
     It gets the dots in their own frame, rounded, and of their mirror image and reverse order the
     version that sorts first. The gains are then solved on the dots as they are, which is stable.
     """
-    frame, n = Frame.of(visible), len(visible)
-    dots = frame.inside(visible)
+    n = len(dots)
     rounded = np.round(dots / GRAIN) * GRAIN
     ways = [(mirror, reverse) for reverse in (False, True) for mirror in (False, True)]
     way = min(ways, key=lambda way: _flipped(rounded, n, *way).view(float).tolist())
     guide, target = _flipped(rounded, n, *way), _flipped(dots, n, *way)
     places = search(ellipse(guide, n_hidden), guide, count)
-    curve, _ = deform(ellipse(target, n_hidden), target, places)
-    return frame.outside(_flipped(curve, n, *way))
+    return _flipped(deform(ellipse(target, n_hidden), target, places)[0], n, *way)
 
 
 def search(start: Complex, target: Complex, count: int) -> np.ndarray:
@@ -47,13 +60,16 @@ def search(start: Complex, target: Complex, count: int) -> np.ndarray:
 
 
 def deform(start: Complex, target: Complex, places: np.ndarray) -> tuple[Complex, np.ndarray]:
-    """The curve after these formlets, each with its best gain α, and those gains."""
-    curve = start.copy()
-    return curve, np.array([warp(curve, target, *place) for place in places.tolist()])
+    """The start and the curve after each of these formlets, and each one's best gain α."""
+    curves, gains = np.tile(start, (len(places) + 1, 1)), []
+    for step, place in enumerate(places.tolist()):
+        curves[step + 1] = curves[step]
+        gains.append(warp(curves[step + 1], target, *place))
+    return curves, np.array(gains)
 
 
 def _flipped(z: Complex, n_visible: int, mirror: bool, reverse: bool) -> Complex:
     """The same curve, mirrored or run backwards, in its own frame. Doing it twice undoes it."""
     if reverse:
-        z = -np.concatenate([z[:n_visible][::-1], z[n_visible:][::-1]])
+        z = -np.concatenate([z[..., :n_visible][..., ::-1], z[..., n_visible:][..., ::-1]], axis=-1)
     return z.conj() if mirror else z

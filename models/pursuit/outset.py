@@ -3,11 +3,13 @@
 A fit is a whole closed curve. Its first points stand for the visible dots, the rest for the hidden.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from amodal.models.frame import Complex, rms
+from amodal.models.chord import crossing
+from amodal.models.frame import Complex, Frame, rms
 from amodal.models.interface import Guess
 from amodal.stimuli.geometry import Points, as_complex
 
@@ -23,6 +25,14 @@ def ellipse(target: Complex, n_hidden: int) -> Complex:
 
 def guess_of(fit: Points, visible: Points) -> Guess:
     return Guess(fit[len(visible) :], rms(as_complex(fit[: len(visible)] - visible)))
+
+
+def offsets_of(fits: Complex, target: Complex, frame: Frame, counts: Sequence[int]) -> np.ndarray:
+    """From the fits after 0, 1, 2… components, in the frame. The last one stands for any more."""
+    fits = fits[np.minimum(counts, len(fits) - 1)]
+    ends = np.ones((len(fits), 1))
+    curves = np.hstack([ends * target[-1], fits[:, len(target) :], ends * target[0]])
+    return crossing(curves - (target[-1] + target[0]) / 2)[0] * abs(frame.axis)
 
 
 @lru_cache(maxsize=64)

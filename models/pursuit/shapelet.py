@@ -5,6 +5,7 @@ every dot's position and σ 128 even steps over (0, 1]; t − μ wraps into [−
 the component, its matrix solved exactly, that most lowers the squared error on the visible dots.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from amodal.models.compiled.lanes import WIDTH
 from amodal.models.frame import Complex, Frame
 from amodal.models.interface import Guess
-from amodal.models.pursuit.outset import COUNT, EXACT, ellipse, guess_of
+from amodal.models.pursuit.outset import COUNT, EXACT, ellipse, guess_of, offsets_of
 from amodal.models.pursuit.shapelet_search import ROWS, add_shapelets
 from amodal.stimuli.geometry import Points
 
@@ -47,6 +48,15 @@ def fit(visible: Points, n_hidden: int, count: int = COUNT) -> Points:
     frame = Frame.of(visible)
     target = frame.inside(visible)
     return frame.outside(pursue(ellipse(target, n_hidden), target, count))
+
+
+def offsets(visible: Points, n_hidden: int, count: Sequence[int]) -> np.ndarray:
+    frame = Frame.of(visible)
+    target = frame.inside(visible)
+    fits = [ellipse(target, n_hidden)]
+    for _ in range(max(count)):
+        fits.append(pursue(fits[-1], target, 1))
+    return offsets_of(np.array(fits), target, frame, count)
 
 
 def pursue(start: Complex, target: Complex, count: int) -> Complex:

@@ -6,12 +6,14 @@ anything. The symmetric part runs from the gap's ends as far as makes the summed
 Where the gap's mirror image is hidden too, or the evidence is weak, elastica stands in.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from amodal.models.chord import STANDARD_DOTS, Real, chord_frame, from_gap
+from amodal.models.chord import STANDARD_DOTS, Real, chord_frame, crossing, from_gap
 from amodal.models.frame import Complex
 from amodal.models.interface import Guess, Trained, Training
 from amodal.models.local import elastica
@@ -44,20 +46,16 @@ def complete(
     visible: Points, n_hidden: int, min_evidence: float = MIN_EVIDENCE, lam: float | None = None
 ) -> Guess:
     lam = lam or elastica.default_lambda(len(visible) + n_hidden, n_hidden)
-    z = as_complex(visible)
-    origin, unit = chord_frame(z)
-    unit = unit * (len(z) + n_hidden) / STANDARD_DOTS
-    z = (z - origin) / unit
+    z, origin, unit = _framed(visible, n_hidden)
     axes = _axes(z, n_hidden)
     if not axes:
         return _smooth(visible, lam, {"evidence": 0.0, "support": 0.0})
-    # An axis that shows the whole gap goes before a somewhat better one that shows part of it.
-    best = max(axes, key=lambda a: (a.evidence >= min_evidence, a.evidence * _usefulness(a)))
+    best = _best(axes, min_evidence)
     direction = np.degrees(np.angle(best.turn * unit[0] ** 2)) / 2 % 180
     x, y = as_points(best.centre * unit + origin)[0]
     details = {"evidence": best.evidence, "support": best.support}
     details |= {"axis_x": x, "axis_y": y, "axis_direction_deg": direction}
-    if best.evidence < min_evidence or np.isnan(best.partners).all():
+    if not _serves(best, min_evidence):
         return _smooth(visible, lam, details)
     fallback = "part" if np.isnan(best.partners).any() else "none"
     between = as_points(_reflection(z, best, lam) * unit + origin)
@@ -67,6 +65,42 @@ def complete(
 def train(training: Training, min_evidence: float = MIN_EVIDENCE) -> Trained:
     """The smooth completion takes the study's λ."""
     return Trained(elastica.train(training).keywords)
+
+
+def offsets(
+    visible: Points, n_hidden: int, min_evidence: Sequence[float], lam: Sequence[float]
+) -> np.ndarray:
+    z, _, unit = _framed(visible, n_hidden)
+    axes, smooth = _axes(z, n_hidden), elastica.offsets(visible, n_hidden, lam)
+
+    @cache
+    def reflected(axis: _Axis) -> list[float]:
+        values = lam if np.isnan(axis.partners).any() else lam[:1]  # only a bridge depends on λ
+        curves = (np.r_[z[-1], _reflection(z, axis, value), z[0]] for value in values)
+        return [crossing(curve[None])[0][0] * abs(unit[0]) for curve in curves]
+
+    found = np.tile(smooth, (len(min_evidence), 1))
+    for row, least in enumerate(min_evidence if axes else ()):
+        if _serves(best := _best(axes, least), least):
+            found[row] = reflected(best)
+    return found.ravel()
+
+
+def _framed(visible: Points, n_hidden: int) -> tuple[Complex, Complex, Complex]:
+    """The dots in their chord frame at the standard length, and that frame's origin and unit."""
+    z = as_complex(visible)
+    origin, unit = chord_frame(z)
+    unit = unit * (len(z) + n_hidden) / STANDARD_DOTS
+    return (z - origin) / unit, origin, unit
+
+
+def _best(axes: list[_Axis], min_evidence: float) -> _Axis:
+    """An axis that shows the whole gap goes before a somewhat better one that shows part of it."""
+    return max(axes, key=lambda a: (a.evidence >= min_evidence, a.evidence * _usefulness(a)))
+
+
+def _serves(axis: _Axis, min_evidence: float) -> bool:
+    return axis.evidence >= min_evidence and not np.isnan(axis.partners).all()
 
 
 def _smooth(visible: Points, lam: float, details: dict[str, float]) -> Guess:

@@ -84,7 +84,7 @@ def test_a_planted_formlet_is_recovered_in_one_step(near, sigma, away, share):
     centre = OVAL[near] * (1 + away * sigma) + 0.01
     planted = OVAL + share * sigma * push(OVAL, centre, sigma)
     places = formlet.search(OVAL, planted[:91], 1)
-    curve, gains = formlet.deform(OVAL, planted[:91], places)
+    (*_, curve), gains = formlet.deform(OVAL, planted[:91], places)
     assert curve == pytest.approx(planted, abs=2e-3 * sigma)
     assert [*places[0], *gains] == pytest.approx(
         [centre.real, centre.imag, sigma, share * sigma], abs=0.02 * sigma
@@ -95,7 +95,7 @@ def test_a_planted_formlet_is_recovered_in_one_step(near, sigma, away, share):
 def test_formlets_follow_their_formula_with_every_gain_within_bounds(index, percent):
     curve, target = framed(index, percent)
     places = formlet.search(curve, target, 64)
-    found, gains = formlet.deform(curve, target, places)
+    (*_, found), gains = formlet.deform(curve, target, places)
     assert len(gains) == 64
     for (x, y, sigma), gain in zip(places, gains, strict=True):
         assert -sigma / (2 * np.pi) < gain < 0.1956 * sigma
@@ -126,7 +126,7 @@ def test_the_formlet_search_saves_as_much_on_average_as_a_dense_grid_with_descen
     for index in range(8):
         start, target = framed(40 * index, 25)
         places = formlet.search(start, target, 4 * index + 1)
-        z = formlet.deform(start, target, places[:-1])[0][:91]
+        z = formlet.deform(start, target, places[:-1])[0][-1, :91]
         best = 0
         for sigma in np.geomspace(0.5, 6.4, 8):
             centre = centres[saving(z, target - z, centres, sigma).argmax(), 0]

@@ -52,6 +52,27 @@ def sit(path, participant):
     return Session(record.folder)
 
 
+def as_corrected(then, now, table):
+    """The changelog's corrections, worked out from that release's own numbers.
+
+    The reference model is new. In the summary, participants weigh by their trials, and standard
+    errors are the tests'; the tests gave none for the other measures.
+    """
+    now = now[~now.isin(["constant"]).any(axis=1)].reset_index(drop=True)
+    if table != "summary":
+        return then, now
+    expected, keys = RELEASE / "completion/expected", ["shape_class", "gap_percent"]
+    each = pd.read_csv(expected / "tables/participants.csv").set_index(keys)
+    measures = ["bias", "sd", "mae", "mad"]
+    weighted = each[measures].mul(each["n"], axis=0).groupby(keys).sum()
+    weighted = weighted.div(each["n"].groupby(keys).sum(), axis=0).to_numpy()
+    changed = ~np.isclose(then.loc[:3, measures], weighted).all(axis=1)
+    assert changed.sum() == 1  # the one condition that the third participant had only begun
+    then.loc[:3, measures] = weighted
+    then["bias_se"] = pd.read_csv(expected / "tests/bias-against-zero.csv")["se"]
+    return then.drop(columns=["sd_se", "mae_se", "mad_se"]), now
+
+
 @pytest.mark.parametrize("task", ["completion", "motion"])
 def test_they_analyse_to_the_same_numbers(task, tmp_path, monkeypatch):
     monkeypatch.setattr("amodal.analysis.report.page.render", lambda figure, stamp: {"png": b""})
@@ -61,6 +82,8 @@ def test_they_analyse_to_the_same_numbers(task, tmp_path, monkeypatch):
     for path in tables:
         then = pd.read_csv(path)
         now = pd.read_csv(tmp_path / path.relative_to(RELEASE / task / "expected"))
+        if task == "completion":
+            then, now = as_corrected(then, now, path.stem)
         pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-6, atol=1e-8, obj=path.name)
 
 
@@ -115,8 +138,19 @@ def pins(folder):
 
 def test_each_shipped_config_gives_the_stimuli_and_the_order_that_it_gave_then(repo, tmp_path):
     expected = json.loads((RELEASE / "shipped-stimuli.json").read_bytes())
+    # What that release gave with `centre: visible`, which the shipped configs have now.
+    centred = json.loads((RELEASE / "shipped-stimuli-centre-visible.json").read_bytes())
     shipped = [repo / "config.yaml", *repo.glob("studies/*.yaml")]
     assert {path.name for path in shipped} == set(expected)
     for path in shipped:
-        with claim(tmp_path / path.stem, "P01", load_config(path), "real") as record:
+        config = load_config(path)
+        with claim(tmp_path / path.stem, "P01", config, "real") as record:
+            if config.task == "motion":
+                assert pins(record.folder) == expected[path.name], path
+                continue
+            assert pins(record.folder) == centred[path.name], path
+        # The step that the changelog gives a running study.
+        look = config.stimulus.model_copy(update={"centre": "shape"})
+        config = config.model_copy(update={"stimulus": look})
+        with claim(tmp_path / "before" / path.stem, "P01", config, "real") as record:
             assert pins(record.folder) == expected[path.name], path
