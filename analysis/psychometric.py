@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from psignifit import psignifit
 from psignifit.sigmoids import Gaussian
-from scipy.special import ndtr, ndtri, softmax
+from scipy.special import betaln, logsumexp, ndtr, ndtri, softmax
 
 from amodal.experiment.staircase import Rule, Staircase
 
@@ -19,6 +19,7 @@ _LEAST_WIDEST_STEPS = 4  # keeps a range of widths open, however short the stair
 _SEARCH_GRID, _FIT_GRID = {"threshold": 150, "width": 100}, {"threshold": 50, "width": 30}
 _NEGLIGIBLE_MARGINAL, _NEGLIGIBLE_CELL = 1e-9, 1e-12
 _WIDTH_IN_SDS = 2 * ndtri(0.95)
+_WIDTHS = 12  # that are averaged over in the odds against guessing
 
 
 class _Normal(Gaussian):
@@ -46,6 +47,7 @@ class Fit:
     sigmoid: _Normal
     replicates: NDArray[np.float64]  # the threshold's bootstrap distribution
     counts: NDArray[np.float64]  # a row per level: level, yeses, trials
+    log_odds: float  # that the answers depend on the level, and are not guesses
 
     @property
     def interval(self) -> NDArray[np.floating]:
@@ -95,7 +97,25 @@ def fit(levels: ArrayLike, yes: ArrayLike, rule: Rule, floor: float = LAPSE) -> 
         sigmoid,
         mean["threshold"] - errors,
         counts,
+        _log_odds(counts, sigmoid, rule),
     )
+
+
+def _log_odds(counts: NDArray, sigmoid: _Normal, rule: Rule) -> float:
+    """The Bayes factor of a psychometric function against guessing.
+
+    A guesser's staircase wanders, and a fit still finds a threshold in that. Unlike a test of the
+    fit, this factor holds however the levels were chosen. A guesser may favour one key, which
+    in two-interval trials leaves the share correct at a half.
+    """
+    levels, yes, no = counts[:, 0], counts[:, 1], counts[:, 2] - counts[:, 1]
+    thresholds = np.arange(rule.lowest, rule.highest + rule.step / 4, rule.step / 2)
+    widths = np.geomspace(rule.step, max(rule.highest - rule.lowest, 4 * rule.step) / 2, _WIDTHS)
+    chance = sigmoid.chance(levels, thresholds[:, None, None], widths[:, None])
+    seeing = logsumexp(np.log(chance) @ yes + np.log1p(-chance) @ no, b=1 / chance[..., 0].size)
+    if sigmoid.floor == 0.5:
+        return float(seeing - counts[:, 2].sum() * np.log(0.5))
+    return float(seeing - betaln(yes.sum() + 1, no.sum() + 1))
 
 
 def _bootstrap(

@@ -90,7 +90,9 @@ def sampling(means: pd.DataFrame, strategy: pd.Series) -> Figure:
     for kind, own in means.groupby(strategy):
         look = LOOKS[kind]
         ax.plot(x, own.T, ".-", color=look.colour, lw=0.6, alpha=0.35)
-        ax.errorbar(x, own.mean(), own.sem(), color=look.colour, marker=look.marker, capsize=3)
+        # Cousineau and Morey's: without each participant's own mean, and corrected for that.
+        within = own.sub(own.mean(axis=1), axis=0).sem() * np.sqrt(len(x) / (len(x) - 1))
+        ax.errorbar(x, own.mean(), within, color=look.colour, marker=look.marker, capsize=3)
     ax.set_xticks(x, [name.replace(" at ", "\nat ") for name in means.columns])
     ax.set(xlabel="Target shown", ylabel="Mean extrapolated angle (°)")
     legend(figure, {f"classed {kind}": look for kind, look in LOOKS.items()})

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, stats
 
-from amodal.analysis.motion.results import SET, Results
+from amodal.analysis.motion.results import NONE, SET, Results
 from amodal.stimuli.motion import Sampling
 
 _USUAL_TRIALS = (0.75, 1.25)  # as shares of the median number
@@ -20,7 +20,9 @@ def mean_angles(results: Results) -> pd.DataFrame:
     """
     if results.main.empty:
         return pd.DataFrame()
-    sets = results.strategies.sort_values("trials", ascending=False, kind="stable")
+    sets = results.strategies[results.strategies["strategy"] != NONE]
+    sets = sets[sets["participant"].isin(results.main["participant"])]
+    sets = sets.sort_values("trials", ascending=False, kind="stable")
     keys = sets.drop_duplicates(["participant", "sampling"])[SET].itertuples(index=False)
     runs = [run for key in keys for run in results.sets[tuple(key)]]
     samplings = sorted({r.arc.sampling for r in runs}, key=lambda s: (s.hidden / s.shown, str(s)))

@@ -93,5 +93,6 @@ def _analysis(results: Results) -> Iterator[str]:
             "taken as normal about the filter's end point, with that end point's trial-to-trial "
             "variance plus the angle's squared standard error. The likelihoods were integrated "
             f"under a flat prior on the SDs of measurement noise ({spans[0]} of the speed) and "
-            f"process noise ({spans[1]})."
+            f"process noise ({spans[1]}). A participant was not classed if their answers were more "
+            "likely under guessing than under a psychometric function."
         )

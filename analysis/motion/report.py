@@ -8,7 +8,7 @@ import pandas as pd
 from amodal.analysis.cohort import Cohort
 from amodal.analysis.motion import figures, groups
 from amodal.analysis.motion.methods import methods
-from amodal.analysis.motion.results import SET, Results, Run
+from amodal.analysis.motion.results import NONE, SET, Results, Run
 from amodal.analysis.report.page import Block, Plot, Section, Table
 from amodal.analysis.report.words import counted, interval, listed, number, p_value
 
@@ -65,13 +65,22 @@ def _angles(results: Results) -> Section | None:
 
 
 def _strategies(results: Results) -> Section | None:
-    if (main := results.main).empty:
+    if (table := results.strategies).empty:
         return None
+    guessers = table.loc[table["main"] & (table["strategy"] == NONE), "participant"]
+    unclassed = [
+        f"The answers of {listed(guessers)} were not shown to depend on the tick, "
+        "so they are not classed."
+    ] * bool(len(guessers))
+    if (main := results.main).empty:
+        return Section("Strategies", [Table("strategies", "Nobody has one.", table)], unclassed)
     counts = main["strategy"].value_counts()
     conclusion = (
         f"Of {results.cohort.who}, {counts.get('quadratic', 0)} extrapolated more like the "
         f"quadratic observer and {counts.get('linear', 0)} more like the linear one."
     )
+    if weak := (main["strength"] == "weak").sum():
+        conclusion += f" For {weak} of them the evidence is too weak to rely on."
     against = main["slope"] * (2 * (main["strategy"] == "linear") - 1) > 1.96 * main["slope_se"]
     doubts = {
         "The evidence is weak (under 3 to 1) for {}.": main["strength"] == "weak",
@@ -98,7 +107,7 @@ def _strategies(results: Results) -> Section | None:
             shown,
         ),
     ]
-    return Section("Strategies", blocks, [conclusion], cautions)
+    return Section("Strategies", blocks, [conclusion, *unclassed], cautions)
 
 
 def _sampling(results: Results) -> Section | None:
@@ -108,11 +117,12 @@ def _sampling(results: Results) -> Section | None:
     anova = groups.split_plot(means, strategy)
     classes = results.strategies[results.strategies["participant"].isin(means.index)]
     kept = (classes.groupby("participant")["strategy"].nunique() == 1).sum()
-    conclusions = [f"{kept} of {len(means)} kept their strategy under every sampling."]
+    conclusions = [f"{kept} of {len(means)} were classed alike under every sampling."]
     blocks: list[Block] = [
         Plot(
             "sampling",
-            "Angles averaged over curvatures, with standard errors. Thin lines are participants.",
+            "Angles averaged over curvatures. Bars are standard errors within participants, as "
+            "the test compares each with themselves. Thin lines are participants.",
             figures.sampling(means, strategy),
         ),
         Table(
@@ -122,7 +132,7 @@ def _sampling(results: Results) -> Section | None:
         ),
     ]
     for row in anova.query("term == 'sampling'").itertuples():
-        verdict = "changed" if row.p < 0.05 else "did not reliably change"
+        verdict = "changed" if row.p < 0.05 else "was not shown to change"
         conclusions.insert(
             0,
             f"Sub-sampling {verdict} the mean angle: F({row.df1}, {row.df2}) = {number(row.F, 2)}, "

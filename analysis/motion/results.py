@@ -19,6 +19,7 @@ from amodal.stimuli.motion import Arc
 
 SET = ["participant", "study", "sampling"]  # the angles that are classed together
 CONTINUOUS = "continuous"
+NONE = "none"  # the strategy of someone who guesses
 MIN_TRIALS = 6  # a run with fewer gets no fit
 _VAGUE_SDS = 3  # a fit is vague if fewer of its SDs lie between 0 and the tick's limit
 # The log Bayes factor below which each word applies; 3 and 20 are the conventional steps.
@@ -52,6 +53,8 @@ class Run:
     def note(self) -> str:
         if self.fit is None:
             return "too few trials" if self.trials < MIN_TRIALS else "the answers never changed"
+        if self.condition.standard_ms and self.fit.log_odds < 0:
+            return "the answers are at chance"
         if not self.fit.bracketed:
             return "beyond the levels shown"
         vague = self.fit.spread > self.config.extrapolation.limit_deg / _VAGUE_SDS
@@ -139,7 +142,8 @@ class Results:
     @cached_property
     def main(self) -> pd.DataFrame:
         """One row a classed participant."""
-        return self.strategies.query("main") if len(self.strategies) else self.strategies
+        table = self.strategies
+        return table[table["main"] & (table["strategy"] != NONE)] if len(table) else table
 
     @cached_property
     def sensitivity(self) -> pd.DataFrame:
@@ -148,7 +152,7 @@ class Results:
         for run in self.runs:
             if run.condition.standard_ms:
                 values = [np.nan] * 4
-                if fit := run.fit:
+                if (fit := run.fit) and fit.log_odds >= 0:
                     values = [10**fit.threshold, *10**fit.interval, (10**fit.replicates).std()]
                 names = ("threshold_ms", "low_ms", "high_ms", "threshold_sd_ms")
                 row = run.row(standard_ms=run.condition.standard_ms)
@@ -177,11 +181,16 @@ def _angle_row(run: Run) -> dict[str, Any]:
 
 
 def classify(runs: list[Run]) -> tuple[list[dict], dict | None]:
-    """A set's rows of angles, and its strategy. A straight path alone tells no strategy."""
+    """A set's rows of angles, and its strategy. A straight path alone tells nothing."""
     rows = [_angle_row(run) for run in runs]
     arcs = [run.arc for run in runs if run.fit]
     if not any(arc.curvature_per_deg for arc in arcs):
         return rows, None
+    who = {key: rows[0][key] for key in SET} | {"trials": sum(run.trials for run in runs)}
+    who["angles"] = len(arcs)
+    if sum(run.fit.log_odds for run in runs if run.fit) < 0:
+        guessed = [row | {"note": row["note"] or "the answers look like guesses"} for row in rows]
+        return guessed, who | {"strategy": NONE}
     fitted = [row for row, run in zip(rows, runs, strict=True) if run.fit]
     angle, se, true = np.array([[r["angle_deg"], r["se_deg"], r["true_deg"]] for r in fitted]).T
     fits = {kind: evidence(kind, arcs, angle, se) for kind in STATES}
@@ -192,9 +201,7 @@ def classify(runs: list[Run]) -> tuple[list[dict], dict | None]:
     best = fits[strategy := "quadratic" if ratio > 0 else "linear"]
     centred = true - true.mean()
     weights = centred / (centred @ centred) if len(arcs) > 1 else np.array([np.nan])
-    return rows, {key: rows[0][key] for key in SET} | {
-        "trials": sum(run.trials for run in runs),
-        "angles": len(arcs),
+    return rows, who | {
         "strategy": strategy,
         "log_ratio": ratio,
         "strength": next(word for word, below in _STRENGTHS.items() if abs(ratio) < below),

@@ -13,6 +13,7 @@ from amodal.common.errors import InputError
 from amodal.conditions.motion.config import MotionConfig
 from amodal.conditions.seeds import seeded
 from amodal.experiment.folders import claim
+from amodal.experiment.session import run_session
 from amodal.experiment.staircase import Rule, Staircase
 
 CURVATURES = (0, 0.055, 0.115)
@@ -168,6 +169,36 @@ def test_sessions_of_one_study_pool_and_studies_do_not(tmp_path):
 def test_data_that_fix_no_threshold_are_named(tmp_path, name, options, caution):
     sit(tmp_path, study(name), "real", **options)
     assert caution in said(tmp_path)
+
+
+def test_someone_who_guesses_gets_no_strategy_and_no_threshold(tmp_path):
+    class Guesser:
+        def __init__(self, task, share):
+            self.task, self.share, self.rng = task, share, seeded(share)
+
+        def show(self, text):
+            pass
+
+        def respond(self, trial):
+            own, guess = self.task.judgement, self.rng.random() < self.share
+            return dict.fromkeys(self.task.responses, 0) | {
+                own.LEVEL: trial.level,
+                own.ANSWER: guess,
+            }
+
+    for name in ("whole", "bends"):
+        for share in (0.5, 0.51, 0.52, 0.6, 0.8):
+            with claim(tmp_path, f"p{share}", study(name), "real") as record:
+                run_session(record, Guesser(record.task, share))
+    results = motion.load(tmp_path)
+    assert results.strategies["strategy"].tolist() == ["none"] * 5 and results.main.empty
+    assert results.sensitivity["threshold_ms"].isna().all()
+    assert "extrapolated more like" not in said(tmp_path)
+    simulate(study("whole"), tmp_path / "more", 2)
+    sections = report.sections(motion.load(tmp_path, kinds="real,simulated").cohort)
+    assert (
+        "1 extrapolated more like the quadratic observer and 1 more" in sections[1].conclusions[0]
+    )
 
 
 def test_a_straight_path_alone_gives_an_angle_but_no_strategy(tmp_path):
