@@ -1,11 +1,11 @@
 """The completion report's figures, for a notebook."""
 
+from amodal.analysis.completion.fit_plots import explained_of_each, shares
 from amodal.analysis.completion.plots import (
     by_class,
     by_gap,
     correlations,
     lambda_curves,
-    participant_fits,
     scatter,
     time_course,
 )
@@ -14,8 +14,9 @@ __all__ = [
     "by_class",
     "by_gap",
     "correlations",
+    "explained_of_each",
     "lambda_curves",
-    "participant_fits",
     "scatter",
+    "shares",
     "time_course",
 ]

@@ -21,14 +21,14 @@ def predict(
 ) -> None:
     """Run the models on a study's stimuli, and write one row for each stimulus and model."""
     from amodal.analysis.cohort import one_session
-    from amodal.analysis.completion.predictions import check_target, run_models, stimuli_of
+    from amodal.analysis.completion.predictions import Modelled, check_target
     from amodal.common.tables import write_table
     from amodal.models.registry import THESIS, resolve
 
     chosen = resolve(THESIS if models is None else models, settings or ())
     check_target(out)
     session = one_session(data, kinds, study)
-    fitted = run_models(session, stimuli_of([session]), chosen)
+    fitted = Modelled(data, [session], chosen).fitted
     write_table(fitted.table, out)
     for note in fitted.notes:
         say(note)

@@ -1,4 +1,4 @@
-"""How well each model describes people, trial by trial.
+"""How near the models' errors are to people's, as the thesis compares them.
 
 Correlations are of signed errors, centred within participant and condition, so that neither a
 person's bias nor the difference between conditions can produce one. Intervals come from a bootstrap
@@ -200,49 +200,3 @@ def model_differences(
         high=table["difference"] + margin,
         p_adjusted=np.minimum(2 * t.sf((table["difference"] / se).abs()) * len(pairs), 1),
     ).sort_values("measure", kind="stable", ignore_index=True)
-
-
-def participant_fits(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
-    """How well each model describes each participant; `rank` 1 is the best.
-
-    `offset` is the participant's mean setting minus the model's (outward is positive). `distance`
-    is the mean absolute distance that remains without it, so that a constant bias does not decide
-    the match. `p` tests a model's distance against the best one's, paired over stimuli and
-    Bonferroni-adjusted. Models are ranked on the stimuli that all of them answered; one that failed
-    on most is not ranked.
-    """
-    rows = []
-    settings = trials.groupby(["participant", "stimulus"])["error"].mean()
-    models = predictions.pivot(index="stimulus", columns="model", values="error")
-    models = models[predictions["model"].unique()].astype(float)
-    for participant, own in settings.groupby("participant"):
-        own = own.droplevel("participant")
-        gaps = models.reindex(own.index).rsub(own, axis=0)
-        gaps = gaps.loc[:, gaps.notna().mean() >= 0.5].dropna()
-        if len(gaps) < 3 or gaps.empty:
-            continue
-        distances = (gaps - gaps.mean()).abs()
-        excess = distances.sub(distances[distances.mean().idxmin()], axis=0)
-        t = excess.mean() / excess.sem().where(excess.sem() > 0)
-        fit = {
-            "participant": participant,
-            "model": gaps.columns,
-            "rank": distances.mean().rank(method="first").astype(int),
-            "distance": distances.mean(),
-            "offset": gaps.mean(),
-            "offset_se": gaps.sem(),
-            "stimuli": len(gaps),
-            "p": np.minimum(2 * stats.t.sf(t, len(gaps) - 1) * (gaps.shape[1] - 1), 1),
-        }
-        rows.append(pd.DataFrame(fit))
-    names = ["participant", "model", "rank", "distance", "offset", "offset_se", "stimuli", "p"]
-    return pd.concat(rows, ignore_index=True) if rows else pd.DataFrame(columns=names)
-
-
-def best_models(fits: pd.DataFrame) -> pd.DataFrame:
-    """From `participant_fits`: each one's best model, and whether it is `clear` of all others."""
-    rivals = fits[fits["rank"] > 1].sort_values("rank").groupby("participant")
-    second = rivals.agg(runner_up=("model", "first"), runner_up_distance=("distance", "first"))
-    second["p"] = rivals["p"].max(skipna=False)
-    best = fits[fits["rank"] == 1].drop(columns=["rank", "p"]).join(second, on="participant")
-    return best.assign(clear=best["p"] < 0.05).reset_index(drop=True)

@@ -6,15 +6,14 @@ Settings and predictions are offsets in shape units. Errors would not do, as the
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from amodal.analysis.completion.measures import CONDITION, others
+from amodal.analysis.completion.settings import CUES, cells
+from amodal.analysis.mixed.clustered import Clusters, Estimate
 
 GLOBAL, LOCAL = "learned", "learned-local"
 OTHER_LOCAL = ("elastica", "euler")
@@ -28,59 +27,77 @@ def local_models(predictions: pd.DataFrame) -> list[str]:
     return [name for name in (LOCAL, *OTHER_LOCAL) if (predictions["model"] == name).any()]
 
 
-def contribution(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+def contribution(
+    trials: pd.DataFrame, predictions: pd.DataFrame, more_local: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """The share of the settings' variance that `learned` explains beyond the local models.
 
     One row a condition, one a class (no gap), and one a pair of classes ("first − second").
-    `local_r2` and `gain` are cross-validated over shapes. The interval is 95%, and p two-sided.
+    `gain` is the squared semipartial correlation, with its sign. Its interval is 95%, and p is
+    two-sided. `local_r2` and `held_out_gain` are cross-validated over shapes. The screen's centre,
+    the shape's size and the probe's start are held fixed too.
 
     Args:
-        trials: `Study.trials`.
-        predictions: `Study.predictions`, with `learned` and `learned-local` among the models.
+        trials: A study's `trials`.
+        predictions: Its `predictions`, with `learned` and `learned-local` among the models.
+        more_local: Further local predictions to hold fixed, in degrees: a row a stimulus, a column
+            each. The report gives elastica at the λ fitted to the participants.
     """
-    local = local_models(predictions)
     offsets = predictions.pivot(index="stimulus", columns="model", values="prediction_deg")
-    cells = _cells(trials).join(offsets[[*local, GLOBAL]].add_prefix("model "), on="stimulus")
-    columns = [f"model {name}" for name in (*local, GLOBAL)]
+    offsets = offsets[[*local_models(predictions), GLOBAL]]
+    if more_local is not None:
+        offsets = more_local.reindex(offsets.index).join(offsets, lsuffix=" again")
+    screen = predictions.drop_duplicates("stimulus").set_index("stimulus")
+    screen = screen.filter(["spacing_deg", "centre_deg"]).drop(columns=trials, errors="ignore")
+    answers = cells(trials.join(screen, on="stimulus")).join(
+        offsets.add_prefix("model "), on="stimulus"
+    )
+    columns = [f"model {name}" for name in offsets]
     # Nobody can answer beyond the probe's range, however far out a model's curve lies.
-    settings = cells.groupby(CONDITION)["response_deg"]
+    settings = answers.groupby(CONDITION)["response_deg"]
     low, high = settings.transform("min"), settings.transform("max")
-    cells[columns] = cells[columns].clip(low, high, axis=0).div(cells["shape_unit_deg"], axis=0)
-    cells["setting"] = cells["response_deg"] / cells["shape_unit_deg"]
-    rows = _standardised(cells, "setting", columns[-1], ["size", *columns[:-1]])
+    answers[columns] = answers[columns].clip(low, high, axis=0).mul(answers["degree"], axis=0)
+    rows = _standardised(answers, "setting", columns[-1], [*CUES, *columns[:-1]])
 
     table, classes = [], {}
     for labels, part in _parts(rows):
-        r = _Estimate.of(part)
-        local_r2, gain = _cross_validated(part)
-        low, high = np.maximum(r.interval, 0) ** 2
+        value, influence = _semipartial(part)
+        r, (local_r2, held_out) = _estimate(value, influence), _cross_validated(part)
+        gain, low, high = (each * abs(each) for each in (value, *r.interval))
         table.append(
             labels
-            | {"local_r2": local_r2, "gain": gain, "ci_low": min(low, gain)}
-            | {"ci_high": max(high, gain), "r": r.value, "p": r.p}
+            | {"local_r2": local_r2, "gain": gain, "ci_low": low, "ci_high": high}
+            | {"held_out_gain": held_out, "r": value, "p": r.p}
         )
         if pd.isna(labels["gap_percent"]):
-            classes[labels["shape_class"]] = (gain, r.squared())
-    for first, second in combinations(classes, 2):
-        (gain, one), (other_gain, other) = classes[first], classes[second]
-        difference = _Estimate(one.value - other.value, pd.concat([one.pulls, -other.pulls]))
+            classes[labels["shape_class"]] = (
+                gain,
+                influence.assign(influence=2 * abs(value) * influence["influence"]),
+            )
+    for name, difference in _differences(classes):
         low, high = difference.interval
         table.append(
-            {"shape_class": f"{first} − {second}", "gain": gain - other_gain, "p": difference.p}
-            | {"ci_low": min(low, gain - other_gain), "ci_high": max(high, gain - other_gain)}
+            {"shape_class": name, "gain": difference.value, "p": difference.p}
+            | {"ci_low": low, "ci_high": high}
         )
-    columns = ["stimuli", "local_r2", "gain", "ci_low", "ci_high", "r", "p"]
+    columns = ["stimuli", "local_r2", "gain", "ci_low", "ci_high", "held_out_gain", "r", "p"]
     return pd.DataFrame(table, columns=[*CONDITION, *columns])
 
 
 def intervals(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     """One row an answered stimulus and model with an interval. Widths are in shape units."""
+    return _intervals(trials, predictions, _disagreements(trials))
+
+
+def _intervals(
+    trials: pd.DataFrame, predictions: pd.DataFrame, answers: pd.DataFrame
+) -> pd.DataFrame:
     about = trials[["stimulus", *CONDITION, "truth_deg", "shape_unit_deg"]]
     rows = predictions[["stimulus", "model", "low_deg", "high_deg"]].dropna()
     rows = rows.merge(about.drop_duplicates("stimulus"), on="stimulus")
     rows["width"] = (rows["high_deg"] - rows["low_deg"]) / rows["shape_unit_deg"]
     rows["covered"] = rows["truth_deg"].between(rows["low_deg"], rows["high_deg"])
-    spread = _disagreements(trials).groupby("stimulus")["disagreement"].mean()
+    spread = answers.groupby("stimulus")["disagreement"].mean()
     return rows.join(spread, on="stimulus")[
         ["stimulus", "model", *CONDITION, "width", "covered", "disagreement"]
     ]
@@ -89,19 +106,25 @@ def intervals(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
 def disagreement(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     """The rank correlation of a model's interval width with a setting's distance from the others'.
 
-    One row a model and condition, and one a model and class (no gap). The interval is 95%.
+    One row a model and condition, one a model and class (no gap), and one a model and pair of
+    classes. The interval is 95%.
 
     Args:
         trials: `Study.trials`.
         predictions: `Study.predictions`. Only models that give an interval are used.
     """
-    cells, table = _disagreements(trials), []
-    for model, widths in intervals(trials, predictions).groupby("model", sort=False):
-        rows = cells.join(widths.set_index("stimulus")["width"], on="stimulus").dropna()
-        ranked = ["disagreement", "width", "size"]
+    answers, table = _disagreements(trials), []
+    for model, widths in _intervals(trials, predictions, answers).groupby("model", sort=False):
+        rows = answers.join(widths.set_index("stimulus")["width"], on="stimulus").dropna()
+        ranked = ["disagreement", "width", "degree"]
         rows[ranked] = rows.groupby(_CELL)[ranked].rank(pct=True)
-        for labels, part in _parts(_standardised(rows, "disagreement", "width", ["size"])):
-            r = _Estimate.of(part)
+        found, classes = [], {}
+        for labels, part in _parts(_standardised(rows, "disagreement", "width", ["degree"])):
+            found.append((labels, _estimate(*(own := _semipartial(part)))))
+            if pd.isna(labels["gap_percent"]):
+                classes[labels["shape_class"]] = own
+        found += [({"shape_class": name}, r) for name, r in _differences(classes)]
+        for labels, r in found:
             low, high = r.interval
             table.append(
                 {"model": model, **labels, "r": r.value, "ci_low": low, "ci_high": high, "p": r.p}
@@ -110,19 +133,12 @@ def disagreement(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFram
     return pd.DataFrame(table, columns=columns)
 
 
-def _cells(trials: pd.DataFrame) -> pd.DataFrame:
-    """One row a participant and stimulus. `size` takes up effects that are constant in degrees."""
-    keys = ["stimulus", "shape", *_CELL]
-    cells = trials.groupby(keys, as_index=False)[["response_deg", "shape_unit_deg", "error"]].mean()
-    return cells.assign(size=1 / cells["shape_unit_deg"])
-
-
 def _disagreements(trials: pd.DataFrame) -> pd.DataFrame:
     """A participant's own bias is no disagreement about a stimulus, so it is taken out."""
-    cells = _cells(trials)
-    apart = cells["error"] - others(cells)["mean"]
-    bias = apart.groupby([cells[key] for key in _CELL]).transform("mean")
-    return cells.assign(disagreement=(apart - bias).abs())
+    rows = cells(trials)
+    apart = rows["error"] - others(rows)["mean"]
+    bias = apart.groupby([rows[key] for key in _CELL]).transform("mean")
+    return rows.assign(disagreement=(apart - bias).abs())
 
 
 def _standardised(cells: pd.DataFrame, y: str, x: str, known: list[str]) -> pd.DataFrame:
@@ -133,6 +149,9 @@ def _standardised(cells: pd.DataFrame, y: str, x: str, known: list[str]) -> pd.D
     A condition with too few shapes, or with nothing that varies, is left out.
     """
     cells = cells.dropna(subset=[y, x, *known])
+    cells = cells.assign(
+        **{k: pd.factorize(cells[k], sort=True)[0] for k in ("participant", "shape", "stimulus")}
+    )
     values = cells[[y, x, *known]] - cells.groupby(_CELL)[[y, x, *known]].transform("mean")
     parts = []
     for _, part in cells.groupby(CONDITION):
@@ -147,7 +166,9 @@ def _standardised(cells: pd.DataFrame, y: str, x: str, known: list[str]) -> pd.D
             held[out] = pair[out] - design[out] @ np.linalg.lstsq(design[~out], pair[~out])[0]
         columns = np.c_[pair[:, 0] / scale[0], left / scale, held / scale].T
         named = dict(zip(("y", "y_left", "x", "held_y", "held_x"), columns, strict=True))
-        named["unshrink"] = np.sqrt((len(names) - 1) / (len(names) - 1 - len(known)))
+        named["unshrink"] = np.sqrt(
+            (len(names) - 1) / (len(names) - 1 - np.linalg.matrix_rank(design))
+        )
         parts.append(part[["stimulus", "shape", *_CELL]].assign(fold=fold, **named))
     return pd.concat(parts) if parts else cells[:0]
 
@@ -169,42 +190,26 @@ def _cross_validated(rows: pd.DataFrame) -> tuple[float, float]:
     return 1 - before, before - ((rows["held_y"] - weight * rows["held_x"]) ** 2).mean()
 
 
-@dataclass(frozen=True, eq=False)
-class _Estimate:
-    value: float
-    pulls: pd.Series  # each trial's first-order pull on the value, by shape and participant
+def _semipartial(rows: pd.DataFrame) -> tuple[float, pd.DataFrame]:
+    """The correlation, and each trial's influence on it. Held-out residuals allow for leverage."""
+    x, y, held_x, held_y, unshrink = (
+        rows[name].to_numpy() for name in ("x", "y", "held_x", "held_y", "unshrink")
+    )
+    r = float((x * y).mean())
+    influence = x * (held_y - r * held_x) + r * (x**2 - y**2) / 2
+    influence = (influence - influence.mean()) * unshrink / len(rows)
+    return float((x * y * unshrink).mean()), rows[["shape", "participant"]].assign(
+        influence=influence
+    )
 
-    @classmethod
-    def of(cls, rows: pd.DataFrame) -> "_Estimate":
-        """The semipartial correlation. Residuals of held-out shapes allow for leverage."""
-        x, y = rows["x"], rows["y"]
-        r = float((x * y).mean())
-        pulls = x * (rows["held_y"] - r * rows["held_x"]) + r * (x**2 - y**2) / 2
-        pulls = (pulls - pulls.mean()) * rows["unshrink"] / len(rows)
-        index = pd.MultiIndex.from_frame(rows[["shape", "participant"]])
-        return cls(float((x * y * rows["unshrink"]).mean()), pulls.set_axis(index))
 
-    def squared(self) -> "_Estimate":
-        r = max(self.value, 0)
-        return _Estimate(r**2, 2 * r * self.pulls)
+def _estimate(value: float, influence: pd.DataFrame) -> Estimate:
+    return Clusters.of(influence["shape"], influence["participant"]).estimate(
+        value, influence["influence"].to_numpy()
+    )
 
-    @cached_property
-    def error(self) -> tuple[float, float]:
-        """The two-way clustered standard error, and Satterthwaite's degrees of freedom."""
-        sums = [self.pulls.groupby(level=level).sum() for level in (0, 1, [0, 1])]
-        counts = np.array([len(each) for each in sums])
-        free = np.maximum(counts - 1, 1)
-        shapes, people, both = np.array([(each**2).sum() for each in sums]) * counts / free
-        variance = shapes + max(people - both, 0) + 1e-100
-        noise = shapes**2 / free[0] + (people > both) * people**2 / free[1] + 1e-200
-        return np.sqrt(variance), max(variance**2 / noise, 1)
 
-    @property
-    def interval(self) -> np.ndarray:
-        se, df = self.error
-        return self.value + np.array([-1, 1]) * se * stats.t.isf(0.025, df)
-
-    @property
-    def p(self) -> float:
-        se, df = self.error
-        return float(2 * stats.t.sf(abs(self.value) / se, df))
+def _differences(classes: dict[str, tuple[float, pd.DataFrame]]) -> Iterator[tuple[str, Estimate]]:
+    for (first, (one, own)), (second, (other, theirs)) in combinations(classes.items(), 2):
+        influence = pd.concat([own, theirs.assign(influence=-theirs["influence"])])
+        yield f"{first} − {second}", _estimate(one - other, influence)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from amodal.analysis.completion.measures import HUMAN
+from amodal.analysis.completion import inference
+from amodal.analysis.completion.measures import CONDITION, HUMAN
 from amodal.analysis.mixed.result import THEIRS_ALONE
 
 ALPHA = 0.05
@@ -71,7 +72,42 @@ FINDINGS = [
 # fmt: on
 
 
-def compare(results: Mapping[str, Mapping[str, pd.DataFrame]]) -> pd.DataFrame:
+Tests = Mapping[str, Mapping[str, pd.DataFrame]]  # by measure and table
+UNINFORMATIVE = "uninformative"
+
+
+def judged(
+    results: Tests, trials: pd.DataFrame, predictions: pd.DataFrame, uninformative: bool
+) -> pd.DataFrame:
+    """`compare`, and what each finding says about the participants.
+
+    `people` is the verdict on the tests that involve them, and empty for a finding about models
+    alone. `shuffled` is that verdict once each one's settings are dealt anew among the shapes of a
+    condition. What agrees even then is no evidence of how people complete shapes.
+    """
+    table = compare(results).assign(people=compare(results, of_people=True)["verdict"], shuffled="")
+    about_people = [
+        f.measure == "mad" or any(HUMAN in v for v in f.rows.values()) for f in FINDINGS
+    ]
+    if uninformative:
+        tested = table["verdict"].ne("not tested") & np.array(about_people)
+        table.loc[tested, ["verdict", "people"]] = UNINFORMATIVE
+    elif (agreeing := table["people"].isin(["agrees", "partly"])).any() and len(trials):
+        mixed, needed = _shuffled(trials), {FINDINGS[i].measure for i in table.index[agreeing]}
+        control = {measure: inference.tests(mixed, predictions, measure) for measure in needed}
+        table["shuffled"] = compare(control, of_people=True)["verdict"].where(agreeing, "")
+    return table.assign(people=table["people"].where(about_people, ""))
+
+
+def _shuffled(trials: pd.DataFrame) -> pd.DataFrame:
+    rng, unit = np.random.default_rng(0), trials["shape_unit_deg"]
+    cells = (trials["response_deg"] / unit).groupby(
+        [trials[k] for k in ("participant", *CONDITION)]
+    )
+    return trials.assign(error=cells.transform(rng.permutation) - trials["truth_deg"] / unit)
+
+
+def compare(results: Tests, of_people: bool = False) -> pd.DataFrame:
     """One row a finding, from `inference.tests` for each measure.
 
     By the adjusted p-values, the verdict is "agrees" if all of a finding's tests show its sign,
@@ -82,6 +118,8 @@ def compare(results: Mapping[str, Mapping[str, pd.DataFrame]]) -> pd.DataFrame:
     for finding in FINDINGS:
         table = results.get(finding.measure, {}).get(finding.table)
         tests = pd.DataFrame() if table is None else _tests(table, finding)
+        if of_people and finding.measure != "mad":  # every MAD is a distance from people
+            tests = tests[tests.filter(["system", "first", "second"]).eq(HUMAN).any(axis=1)]
         rows.append((finding.topic, finding.thesis, *_judge(tests, finding)))
     return pd.DataFrame(rows, columns=["finding", "thesis", "this_data", "verdict"])
 

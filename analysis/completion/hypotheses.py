@@ -60,7 +60,7 @@ def tables(design: Design, gap_as_number: bool) -> dict[str, list[Hypothesis]]:
         found["gap_contrasts"] = _between_gaps(design)
     found["class_contrasts"] = _between_classes(design, "mean")
     found["system_contrasts"] = _between_systems(design, "mean")
-    found["people_contrasts"] = _against_people(design)
+    found["people_contrasts"] = against(design, HUMAN)
     return {name: rows for name, hypotheses in found.items() if (rows := list(hypotheses))}
 
 
@@ -130,11 +130,18 @@ def _between_gaps(design: Design) -> Iterator[Hypothesis]:
             yield Hypothesis(labels, weights[None])
 
 
-def _against_people(design: Design) -> Iterator[Hypothesis]:
-    models = [system for system in design.systems if system != HUMAN]
+def against(design: Design, reference: str) -> Iterator[Hypothesis]:
+    models = [system for system in design.systems if system != reference]
     for (shape_class, gap), model in product(design.conditions, models):
-        labels = {"shape_class": shape_class, "gap_percent": gap, "first": model, "second": HUMAN}
-        first, second = (design.weights(system, shape_class, [gap]) for system in (model, HUMAN))
+        labels = {
+            "shape_class": shape_class,
+            "gap_percent": gap,
+            "first": model,
+            "second": reference,
+        }
+        first, second = (
+            design.weights(system, shape_class, [gap]) for system in (model, reference)
+        )
         yield Hypothesis(labels, (first - second)[None])
 
 

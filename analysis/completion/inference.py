@@ -99,6 +99,23 @@ def tables(rows: pd.DataFrame, measure: str, method: str) -> dict[str, pd.DataFr
     }
 
 
+def standard_errors(rows: pd.DataFrame, measure: str) -> pd.Series:
+    """Of each system's mean in each condition, as in its test against zero."""
+    design = _design(rows, measure)
+    cells = [(system, *condition) for system in design.systems for condition in design.conditions]
+    weights = [design.weights(system, name, [gap])[None] for system, name, gap in cells]
+    results = crossed.test(scores.arrays(rows, measure, design), weights)
+    return pd.Series([result.se for result in results], pd.MultiIndex.from_tuples(cells))
+
+
+def against(rows: pd.DataFrame, reference: str) -> pd.DataFrame:
+    """Each other system's MAE less the reference's, in each condition."""
+    design = _design(rows, "mae")
+    asked = list(hypotheses.against(design, reference))
+    weights = [row.weights for row in asked if row.weights is not None]
+    return _table(asked, crossed.test(scores.arrays(rows, "mae", design), weights))
+
+
 def _design(rows: pd.DataFrame, measure: str) -> Design:
     systems = list(dict.fromkeys([HUMAN, *rows["system"].unique()]))
     has_value = rows.groupby([*CONDITION, "system", "stimulus"])[measure].count() > 0

@@ -6,12 +6,12 @@ error (NaN where the model failed). On one stimulus, a difference of errors is a
 settings, so the errors suffice for MAD too.
 """
 
-import numpy as np
 import pandas as pd
 
 from amodal.analysis.dictionary import HUMAN
 
 CONDITION = ["shape_class", "gap_percent"]
+ALPHA = 0.01  # for a claim among the conclusions: a report makes several, and all must hold
 MEASURES = ["bias", "sd", "mae", "mad"]
 
 
@@ -52,28 +52,7 @@ def values(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
 def by_participant(trials: pd.DataFrame) -> pd.DataFrame:
     """The four measures for each participant and condition."""
     rows = values(trials, pd.DataFrame(columns=["stimulus", "model", "error"]))
-    return _measures(rows, ["participant", *CONDITION]).reset_index()
-
-
-def summary(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
-    """The measures and their standard errors for each system and condition.
-
-    People are averaged within a participant first, and their standard errors are over
-    participants; a model's are over stimuli. `n` counts those, and `failed` the stimuli without a
-    prediction. People's MAD is the noise ceiling.
-    """
-    keys = ["system", *CONDITION]
-    people = by_participant(trials).assign(system=HUMAN).groupby(keys)[MEASURES]
-    people = people.mean().join(people.sem().add_suffix("_se")).assign(n=people.size(), failed=0)
-
-    rows = values(trials, predictions).query("system != @HUMAN")
-    groups = rows.groupby(keys)
-    models = _measures(rows, keys).join(groups[["bias", "mae", "mad"]].sem().add_suffix("_se"))
-    models["sd_se"] = groups["bias"].agg(_sd_standard_error)
-    models["failed"] = groups.size() - models["n"]
-
-    systems = [HUMAN, *predictions["model"].unique()]
-    return pd.concat([people, models[people.columns]]).loc[systems].reset_index()
+    return averaged(rows, ["participant", *CONDITION]).reset_index()
 
 
 def worst_stimuli(trials: pd.DataFrame, predictions: pd.DataFrame, count: int = 6) -> pd.DataFrame:
@@ -88,7 +67,7 @@ def worst_stimuli(trials: pd.DataFrame, predictions: pd.DataFrame, count: int = 
     return worst[columns].sort_values(columns[:4], ignore_index=True)
 
 
-def _measures(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+def averaged(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return rows.groupby(keys).agg(
         bias=("bias", "mean"),
         sd=("bias", "std"),
@@ -96,9 +75,3 @@ def _measures(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
         mad=("mad", "mean"),
         n=("bias", "count"),
     )
-
-
-def _sd_standard_error(errors: pd.Series) -> float:
-    """By the delta method, from the squared deviations: models' errors are far from normal."""
-    sd = errors.std()
-    return ((errors - errors.mean()) ** 2).sem() / (2 * sd) if sd > 0 else np.nan

@@ -1,6 +1,7 @@
 """Simulated observers of the completion task: a model's answer, plus a bias and noise."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def population(config: CompletionConfig, recipe: Recipe) -> Population:
         Case(i.name, i.condition.label, i.condition.percent, i.shape, i.stimulus)
         for i in study.items
     ]
-    predictions = predict(cases, study.training, [model])
+    predictions = predict(cases, study.training, [replace(model, observer=True)])
     if (predictions.table["failure"] != "").any():
         raise InputError("\n".join([*predictions.notes, "Choose another --observer."]))
     offsets = dict(predictions.table[["stimulus", "prediction_deg"]].to_numpy())

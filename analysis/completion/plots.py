@@ -34,7 +34,7 @@ def _gap_axis(axes: Any, gaps: pd.Series) -> float:
     return span * (0.09 if len(ticks) > 1 else 0.14)
 
 
-def _spread(systems: dict[str, Look]) -> dict[str, float]:
+def spread(systems: dict[str, Look]) -> dict[str, float]:
     return dict(zip(systems, np.linspace(-0.5, 0.5, len(systems) + 2)[1:-1], strict=True))
 
 
@@ -52,7 +52,7 @@ def by_gap(summary: pd.DataFrame, measure: str, people: str = HUMAN) -> Figure:
     for panel, (shape_class, rows) in zip(axes, classes, strict=True):
         width = _gap_axis(panel, summary["gap_percent"])
         panel.axhline(0, color=GREY, lw=0.6)
-        for system, shift in _spread(systems).items():
+        for system, shift in spread(systems).items():
             own = rows[rows["system"] == system]
             x = own["gap_percent"] + shift * width
             order = 3 if system == HUMAN else 2
@@ -153,7 +153,7 @@ def correlations(table: pd.DataFrame) -> Figure:
     figure, axes = panels(len(classes), size_in=(3.8, 3.1), sharey=True)
     for panel, (shape_class, rows) in zip(axes, classes, strict=True):
         width = _gap_axis(panel, table["gap_percent"])
-        for model, shift in _spread(systems).items():
+        for model, shift in spread(systems).items():
             own, look = rows[rows["model"] == model], systems[model]
             x = own["gap_percent"] + shift * width
             _series(panel, x, own["r"], None, look)
@@ -165,30 +165,6 @@ def correlations(table: pd.DataFrame) -> Figure:
     _label_left(axes, "Correlation with single settings (r)")
     ceilings = [Line2D([], [], color="k", ls="--", lw=1, label="noise ceiling")]
     legend(figure, systems, ceilings if table["ceiling"].notna().any() else [])
-    return figure
-
-
-@styled
-def participant_fits(fits: pd.DataFrame, models: list[str]) -> Figure:
-    """Each participant's distance from each model.
-
-    Args:
-        fits: The table from `Study.participant_fits()`.
-        models: The names of the models to draw, like `Study.model_names`.
-    """
-    systems, people = looks(models), pd.Index(fits["participant"].unique())
-    figure, (panel,) = panels(1, size_in=(7.6, 3.2))
-    for model, shift in _spread(systems).items():
-        own, look = fits[fits["model"] == model], systems[model]
-        x = people.get_indexer(own["participant"]) + 0.6 * shift
-        size = 5 if len(people) < 40 else 2.5
-        panel.plot(x, own["distance"], look.marker, color=look.colour, ms=size)
-    step = -(-len(people) // 40)
-    upright = sum(len(name) + 2 for name in people) > 90
-    panel.set_xticks(range(0, len(people), step), people[::step], rotation=90 * upright)
-    panel.set(xlabel="Participant", ylabel="Distance from the model (shape units)")
-    panel.set(xlim=(-0.7, len(people) - 0.3), ylim=(0, 1.1 * fits["distance"].max() or 1))
-    legend(figure, systems)
     return figure
 
 

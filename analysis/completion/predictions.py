@@ -1,21 +1,32 @@
 """Running the models on the stimuli that are stored with a session."""
 
-from dataclasses import replace
+from collections import defaultdict
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from amodal.analysis.completion.fitting import Candidates
 from amodal.analysis.completion.measures import CONDITION, HUMAN
+from amodal.analysis.completion.settings import describe
 from amodal.common.errors import InputError
+from amodal.common.files import read_bytes
+from amodal.common.tables import LIMIT_MB
 from amodal.experiment.completion.files import read_stimuli, read_training
-from amodal.experiment.record import Session
+from amodal.experiment.identity import stimulus_codes
+from amodal.experiment.record import Session, find_sessions
 from amodal.experiment.task import Row
-from amodal.models.registry import Model
+from amodal.models.registry import MODELS, REFERENCE, Model
 from amodal.models.study import Case, Predictions, predict
-from amodal.stimuli.gaps import Stimulus
+from amodal.models.sweeps import sweep
+from amodal.stimuli.gaps import Stimulus, hidden_count
+from amodal.stimuli.geometry import Points
 
-_ABOUT = [*CONDITION, "shape", "truth_deg", "shape_unit_deg"]
+_ABOUT = [*CONDITION, "shape", "truth_deg", "shape_unit_deg", "range_deg"]
 
 
 def _planned(session: Session) -> list[Row]:
@@ -45,18 +56,110 @@ def stimuli_of(sessions: list[Session]) -> dict[str, Stimulus]:
     return stimuli
 
 
-def run_models(session: Session, stimuli: dict[str, Stimulus], models: list[Model]) -> Predictions:
-    """Trained on the session's training shapes. The table also describes each stimulus."""
-    if any(model.name == HUMAN for model in models):
-        raise InputError(f"A model cannot be called {HUMAN}. Give it another name.")
-    planned = pd.DataFrame(_planned(session))[["stimulus", *_ABOUT]]
-    cases = [
-        Case(row.stimulus, row.shape_class, row.gap_percent, row.shape, stimuli[row.stimulus])
-        for row in planned.itertuples()
-    ]
-    trained = any(model.trained for model in models)
-    fitted = predict(cases, read_training(session.folder) if trained else {}, models)
-    return replace(fitted, table=fitted.table.merge(planned, on="stimulus", suffixes=("_2", "")))
+def merged_gaps(config: Any) -> dict[float, float]:
+    """Gaps that hide the same dots are one gap. Each such label, and the percentage that it is."""
+    dots, labels = config.stimulus.dots, defaultdict(set)
+    for condition in config.conditions:
+        labels[hidden_count(dots, condition.gap_percent)].add(condition.percent)
+    return {
+        label: round(100 * (n_hidden + 1) / dots, 1)
+        for n_hidden, own in labels.items()
+        for label in sorted(own)
+        if len(own) > 1
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Modelled:
+    """The models' side of a study. It does not depend on who took part or what they answered."""
+
+    data: Path
+    sessions: list[Session]
+    models: list[Model]
+
+    def __post_init__(self) -> None:
+        if any(model.name == HUMAN for model in self.models):
+            raise InputError(f"A model cannot be called {HUMAN}. Give it another name.")
+
+    @cached_property
+    def stimuli(self) -> dict[str, Stimulus]:
+        return stimuli_of(self.sessions)
+
+    def one_label_a_gap(self, rows: pd.DataFrame) -> pd.DataFrame:
+        if not (merged := merged_gaps(self.sessions[0].config)):
+            return rows
+        return rows.assign(gap_percent=rows["gap_percent"].astype(float).replace(merged))
+
+    @cached_property
+    def planned(self) -> pd.DataFrame:
+        """One row a stimulus, in the order of `cases`."""
+        rows = self.one_label_a_gap(pd.DataFrame(_planned(self.sessions[0])))
+        return rows[["stimulus", *_ABOUT]].join(describe(self.stimuli), on="stimulus")
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        return [
+            Case(
+                row.stimulus,
+                row.shape_class,
+                row.gap_percent,
+                row.shape,
+                self.stimuli[row.stimulus],
+            )
+            for row in self.planned.itertuples()
+        ]
+
+    @cached_property
+    def training(self) -> dict[str, dict[str, Points]]:
+        """The training shapes of every session with these stimuli, whether it counts or not."""
+        everyone = list(self.sessions)
+        kinds, counted = {s.info.kind for s in everyone}, {s.folder for s in everyone}
+        for folder in set(find_sessions(self.data)) - counted:
+            with suppress(InputError):
+                everyone += [s for s in [Session(folder)] if s.info.kind in kinds]
+        codes, read = stimulus_codes(everyone), set()
+        shapes: dict[str, dict[str, Points]] = defaultdict(dict)
+        for session in (s for s in everyone if codes[s] == codes[everyone[0]]):
+            with suppress(InputError) if session.folder not in counted else nullcontext():
+                if (content := read_bytes(session.folder / "training.csv", LIMIT_MB)) not in read:
+                    for label, own in read_training(session.folder).items():
+                        shapes[label] = own | shapes[label]
+                    read.add(content)
+        return dict(shapes)
+
+    @cached_property
+    def fitted(self) -> Predictions:
+        """The table also describes each stimulus."""
+        return self._run(self.models)
+
+    @cached_property
+    def with_reference(self) -> pd.DataFrame:
+        """The table of predictions, with the reference model's if it is not among them."""
+        if any(model.name == REFERENCE for model in self.models):
+            return self.fitted.table
+        tables = [self.fitted.table, self._run([MODELS[REFERENCE]]).table]
+        return pd.concat(tables, ignore_index=True)
+
+    @cached_property
+    def candidates(self) -> dict[str, Candidates]:
+        """Each model's predictions at every setting that may be fitted to people."""
+        offsets = self.with_reference.pivot(
+            index="stimulus", columns="model", values="prediction_deg"
+        )
+        offsets = offsets.loc[self.planned["stimulus"]].astype(float)
+        models = {REFERENCE: MODELS[REFERENCE]} | {model.name: model for model in self.models}
+        return {
+            name: Candidates.of(
+                sweep(self.cases, models[name]), offsets[name].to_numpy(), self.planned
+            )
+            for name in self.with_reference["model"].unique()
+        }
+
+    def _run(self, models: list[Model]) -> Predictions:
+        trained = any(model.trained for model in models)
+        fitted = predict(self.cases, self.training if trained else {}, models)
+        table = fitted.table.merge(self.planned, on="stimulus", suffixes=("_2", ""))
+        return replace(fitted, table=table)
 
 
 def check_target(out: Path) -> None:

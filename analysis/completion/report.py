@@ -4,7 +4,17 @@ from collections.abc import Iterable
 
 from amodal.analysis.cohort import Cohort
 from amodal.analysis.completion.results import Results
-from amodal.analysis.completion.sections import agreement, cues, measures, methods, models, quality
+from amodal.analysis.completion.sections import (
+    agreement,
+    bias,
+    cues,
+    explained,
+    findings,
+    measures,
+    methods,
+    models,
+    quality,
+)
 from amodal.analysis.report.page import Section
 from amodal.models.registry import THESIS, resolve
 
@@ -21,12 +31,14 @@ def analyze(
 def sections(study: Results, thesis_tests: bool = False) -> list[Section]:
     tested = ["crossed", "thesis"] if thesis_tests else ["crossed"]
     parts = [
-        measures.measures_section(study),
-        agreement.cohort_section(study),
-        agreement.participant_section(study),
+        explained.cohort_section(study),
+        explained.participant_section(study),
         cues.section(study),
+        measures.measures_section(study),
+        bias.section(study),
+        agreement.section(study),
         measures.tests_section(study, tested),
-        measures.findings_section(study),
+        findings.section(study),
         models.section(study),
         quality.section(study),
         methods.section(study),

@@ -1,27 +1,21 @@
 """A completion study's data and models, with every table of the report as a DataFrame."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from amodal.analysis.cohort import Cohort
 from amodal.analysis.completion import comparisons, findings, inference, measures, quality
-from amodal.analysis.completion.predictions import run_models, stimuli_of
-from amodal.models.registry import Model
+from amodal.analysis.completion.measures import CONDITION
+from amodal.analysis.completion.summary import summary
+from amodal.analysis.completion.workings import Tables, Workings
 from amodal.models.study import Predictions
 from amodal.stimuli.gaps import Stimulus
 
-Tables = dict[str, pd.DataFrame]
-
 
 @dataclass(frozen=True, eq=False)
-class Results:
+class Results(Workings):
     """The models run when something first needs their predictions."""
-
-    cohort: Cohort = field(repr=False)
-    models: list[Model]
-    _tests: dict[tuple[str, str], Tables] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def model_names(self) -> list[str]:
@@ -31,21 +25,21 @@ class Results:
     @property
     def trials(self) -> pd.DataFrame:
         """The columns of trials.csv, for all chosen sessions, without practice."""
-        return self.cohort.trials
+        return self._trials
 
-    @cached_property
+    @property
     def stimuli(self) -> dict[str, Stimulus]:
         """The study's stimuli by name, answered or not, in degrees."""
-        return stimuli_of(self.cohort.sessions)
+        return self.modelled.stimuli
 
-    @cached_property
+    @property
     def fitted(self) -> Predictions:
         """The models' predictions, curves and training.
 
         `fitted.curves[stimulus, model]` is a completion, in degrees. `fitted.lambda_curves` has
         elastica's training error at each λ.
         """
-        return run_models(self.cohort.sessions[0], self.stimuli, self.models)
+        return self.modelled.fitted
 
     @property
     def predictions(self) -> pd.DataFrame:
@@ -53,8 +47,11 @@ class Results:
         return self.fitted.table
 
     def summary(self) -> pd.DataFrame:
-        """Bias, SD, MAE and MAD with standard errors, for each system and condition."""
-        return measures.summary(self.trials, self.predictions)
+        """Bias, SD, MAE and MAD with standard errors, for each system and condition.
+
+        The model `constant` is always there, as a reference.
+        """
+        return summary(self.trials, self.modelled.with_reference)
 
     def participants(self) -> pd.DataFrame:
         """Bias, SD, MAE and MAD for each participant and condition."""
@@ -68,29 +65,56 @@ class Results:
             method: "crossed" treats participants and stimuli as random. "thesis" tests as the
                 thesis did, for comparison only.
         """
-        if (key := (measure, method)) not in self._tests:
-            self._tests[key] = inference.tests(self.trials, self.predictions, measure, method)
-        return {name: table.copy() for name, table in self._tests[key].items()}
+        return {name: table.copy() for name, table in self._tested(measure, method).items()}
 
     def findings(self) -> pd.DataFrame:
         """The thesis's findings beside this data's."""
-        return findings.compare({name: self.tests(name) for name in inference.GAP_AS_NUMBER})
+        tests = {name: self.tests(name) for name in inference.GAP_AS_NUMBER}
+        if self.pull.pulls.any():
+            tests["bias"] = (
+                inference.tests(self.aims, self.predictions, "bias") if len(self.aims) else {}
+            )
+        return findings.judged(tests, self.aims, self.predictions, self.uninformative)
 
     def correlations(self) -> pd.DataFrame:
         """Each model's correlation with single settings, and its share of the noise ceiling."""
-        return comparisons.correlations(self.trials, self.predictions)
+        return comparisons.correlations(self.trials, self.modelled.with_reference)
 
     def model_differences(self) -> pd.DataFrame:
         """Each pair of models, compared in MAD and in correlation."""
-        return comparisons.model_differences(self.trials, self.predictions)
+        return comparisons.model_differences(self.trials, self.modelled.with_reference)
 
     def participant_fits(self) -> pd.DataFrame:
-        """Each participant's distance and offset from each model."""
-        return comparisons.participant_fits(self.trials, self.predictions)
+        """How well each model, fitted to each participant, describes them."""
+        return self.individuals.fits.copy()
 
     def best_models(self) -> pd.DataFrame:
-        """The model that describes each participant best."""
-        return comparisons.best_models(self.participant_fits())
+        """The fitted model that describes each participant best, or "none"."""
+        return self.individuals.best.copy()
+
+    def explained(self) -> pd.DataFrame:
+        """Each fitted model's share of what could be explained in the settings."""
+        return self.explanation.table()
+
+    def fitted_settings(self) -> pd.DataFrame:
+        """Each model's settings with 95% intervals, fitted to everyone ("all") and to each."""
+        each = [("all", self.explanation), *self.individuals.explained.items()]
+        rows = [(who, *row) for who, own in each for row in own.fitted]
+        return pd.DataFrame(
+            rows, columns=["participant", "model", "setting", "value", "low", "high"]
+        )
+
+    def anchoring(self) -> pd.DataFrame:
+        """People's bias in each condition, with and without the pull of the probe's start."""
+        aims = self.pull.aims(self.pull.estimated)
+        parts = {"bias": self.trials, "bias_without": aims}
+        table = self.trials.groupby(CONDITION).size().to_frame("trials")
+        for name, rows in parts.items():
+            table[[name, f"{name}_se"]] = np.nan
+            if len(rows):
+                own = summary(rows, self.predictions[:0]).set_index(CONDITION)
+                table[name], table[f"{name}_se"] = own["bias"], own["bias_se"]
+        return table.drop(columns="trials").reset_index()
 
     def quality(self) -> pd.DataFrame:
         """Each session's quality checks and flags."""

@@ -52,8 +52,9 @@ _LOOKS = {
     "exemplar": Look("#882255", "P"),
     "learned": Look("#332288", "*"),
     "learned-local": Look("#999933", ">"),
+    "constant": Look("#777777", "x"),
 }
-_SPARE_COLOURS = ["#888888", "#AA4499", "#DDCC77", "#117733", "#661100", "#44AA99"]
+_SPARE_COLOURS = ["#AA4499", "#DDCC77", "#117733", "#661100", "#44AA99"]
 
 
 def looks(systems: Iterable[str]) -> dict[str, Look]:

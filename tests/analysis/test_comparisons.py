@@ -83,14 +83,3 @@ def test_partial_r_removes_what_only_the_truth_explains():
     assert overall(trials, predictions).loc["unrelated", "r"] > 0.8
     partial = comparisons.partial_correlations(trials, predictions)
     assert partial.tolist() == pytest.approx([1.25**-0.5, np.nan, 0], abs=0.06, nan_ok=True)
-
-
-def test_a_constant_bias_does_not_decide_the_match():
-    trials, predictions = tables(np.random.default_rng(6), people=3, noise=0.2)
-    trials["error"] += 3
-    predictions.loc[predictions["model"] == "half", "error"] += 3
-    best = comparisons.best_models(comparisons.participant_fits(trials, predictions))
-    assert (
-        best[["model", "runner_up", "clear"]].to_numpy().tolist() == [["right", "half", True]] * 3
-    )
-    assert best["offset"].tolist() == pytest.approx([3] * 3, abs=0.06)

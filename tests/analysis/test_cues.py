@@ -7,7 +7,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from amodal import analysis
 from amodal.analysis.completion import cues
-from amodal.analysis.completion.sections.cues import section
+from amodal.analysis.completion.sections.cues import contribution_conclusions, section
 from amodal.analysis.simulate import simulate
 from amodal.conditions.loading import load_config
 
@@ -79,6 +79,22 @@ def test_classes_are_compared():
     assert 0 < difference.ci_low < difference.gain < difference.ci_high
 
 
+def test_an_interval_lies_around_its_estimate_also_where_there_is_nothing():
+    rows = pd.DataFrame([overall(seed, "learned-local") for seed in range(8)])
+    assert ((rows["ci_low"] < rows["gain"]) & (rows["gain"] < rows["ci_high"])).all()
+    assert (rows["gain"] < 0).any()
+
+
+@pytest.mark.parametrize(
+    ("p", "words"), [(0.3, "do not show that the classes"), (1e-4, "differ rel")]
+)
+def test_classes_are_contrasted_only_if_their_difference_is_reliable(p, words):
+    rows = {"shape_class": ["a", "b", "a − b"], "stimuli": [99, 99, None], "p": [1e-4, 0.2, p]}
+    table = pd.DataFrame(rows).assign(gap_percent=np.nan, r=0.1, gain=0.1, ci_low=0, ci_high=0.2)
+    (text,) = contribution_conclusions(table, "them")
+    assert "stays open on b" in text and words in text and "No contribution" not in text
+
+
 def test_repeats_order_and_failed_predictions_change_nothing():
     predictions = predictions_of(0)
     trials = cohort(predictions, "learned", 0)
@@ -110,7 +126,7 @@ def test_the_report_tells_simulated_global_observers_from_local_ones(tmp_path):
     config = tmp_path / "config.yaml"
     config.write_text("seed: 1\nconditions: [{shapes: natural, gap_percent: 25, trials: 40}]\n")
     models = "symmetry,learned,learned-local"
-    for observer, words in [("learned", "contour explains"), ("learned-local", "no contribution")]:
+    for observer, words in [("learned", "contour explains"), ("learned-local", "No contribution")]:
         simulate(load_config(config), tmp_path / observer, 6, observer)
         found = section(analysis.load(tmp_path / observer, models))
         assert words in found.conclusions[0]

@@ -3,11 +3,13 @@ from statistics import fmean, stdev
 import numpy as np
 import pandas as pd
 import pytest
+from cohorts import World
 from data_folders import tables
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from amodal.analysis.completion import measures
+from amodal.analysis.completion import inference, measures
+from amodal.analysis.completion.summary import summary as summarise
 
 
 def test_a_study_small_enough_to_work_by_hand():
@@ -20,12 +22,13 @@ def test_a_study_small_enough_to_work_by_hand():
     predictions = pd.DataFrame(
         {"stimulus": ["s0", "s1", "unanswered"], "model": "m", "error": [0.5, -0.1, 99]}
     )
-    people, model = measures.summary(trials, predictions).to_dict("records")
-    columns = ["bias", "sd", "mae", "mad", "bias_se", "n"]
+    people, model = summarise(trials, predictions).to_dict("records")
+    columns = ["bias", "sd", "mae", "mad", "n"]
+    assert model["bias_se"] == pytest.approx(0.3)
     # From the others' mean: A 0.15 and 0.15, B 0.15 and 0.45, C 0 and 0.3.
-    assert [people[c] for c in columns] == pytest.approx([0, 0.4 / 2**0.5, 0.7 / 3, 0.2, 0.1, 3])
+    assert [people[c] for c in columns] == pytest.approx([0, 0.4 / 2**0.5, 0.7 / 3, 0.2, 3])
     # The mean settings are 0.2 and -0.2.
-    assert [model[c] for c in columns] == pytest.approx([0.2, 0.6 / 2**0.5, 0.3, 0.2, 0.3, 2])
+    assert [model[c] for c in columns] == pytest.approx([0.2, 0.6 / 2**0.5, 0.3, 0.2, 2])
     assert (people["system"], model["system"]) == ("human", "m")
 
 
@@ -57,23 +60,46 @@ def test_holes_repeats_and_failures_against_plain_loops(seed):
         for row in predictions.query("model == 'right'").dropna().itertuples()
         if row.stimulus in said
     ]
-    summary = measures.summary(trials, predictions).set_index("system")
-    for system, values in {"human": ceilings, "right": distances}.items():
-        expected = [fmean(values), stdev(values) / len(values) ** 0.5, len(values)]
-        assert summary.loc[system, ["mad", "mad_se", "n"]].tolist() == pytest.approx(expected)
+    summary = summarise(trials, predictions).set_index("system")
+    answered = trials.groupby("participant")["stimulus"].nunique()
+    for system, values, weights in (("human", ceilings, answered), ("right", distances, None)):
+        expected = [np.average(values, weights=weights), len(values)]
+        assert summary.loc[system, ["mad", "n"]].tolist() == pytest.approx(expected)
+    errors = predictions.query("model == 'right' and stimulus in @said")["error"].dropna()
+    assert summary.loc["right", "bias_se"] == pytest.approx(stdev(errors) / len(errors) ** 0.5)
     assert summary.loc["right", "failed"] == ("s000" in said)
 
 
-def test_one_participant_has_no_ceiling_and_no_standard_error():
-    people = measures.summary(*tables(np.random.default_rng(0), people=1)).query(
-        "system == 'human'"
-    )
-    assert people[["mad", "bias_se"]].isna().all(axis=None)
+def test_one_participant_has_no_ceiling_and_errors_over_stimuli():
+    people = summarise(*tables(np.random.default_rng(0), people=1)).query("system == 'human'")
+    assert people["mad"].isna().all()
+    assert people["bias_se"].tolist() == pytest.approx((people["sd"] / 60**0.5).tolist())
     assert people[["bias", "sd", "mae"]].notna().all(axis=None)
 
 
+def test_error_bars_are_those_of_the_tests():
+    trials, predictions = World(stimuli=30, unfinished=0.3).draw(0)
+    summary = summarise(trials, predictions)
+    tested = inference.tests(trials, predictions, "bias")["against_zero"]
+    both = summary.merge(tested, on=["system", "shape_class", "gap_percent"])
+    assert len(both) == 30 and both["bias_se"].tolist() == pytest.approx(both["se"].tolist())
+    # Stimuli of SD 0.2, and participants of SD 0.05 and 0.04, with noise of 0.15.
+    expected = (0.2**2 / 30 + (0.05**2 + 0.04**2 + 0.15**2 / 30) / 12) ** 0.5
+    assert summary["bias_se"][:6].mean() == pytest.approx(expected, rel=0.15)
+
+
+def test_someone_who_quit_after_one_trial_weighs_as_one_trial():
+    trials, predictions = tables(np.random.default_rng(0), gaps=[10])
+    quitter = trials[:1].assign(participant="quit", error=lambda t: t["error"] + 1.5)
+    before, after = (
+        summarise(t, predictions).iloc[0] for t in (trials, pd.concat([trials, quitter]))
+    )
+    assert after["bias"] == pytest.approx((trials["error"].sum() + quitter["error"].sum()) / 481)
+    assert after["bias_se"] == pytest.approx(before["bias_se"], rel=0.05)
+
+
 def test_standard_error_of_a_normal_sd():
-    summary = measures.summary(*tables(np.random.default_rng(0), 1, 5000, gaps=[10]))
+    summary = summarise(*tables(np.random.default_rng(0), 1, 5000, gaps=[10]))
     assert summary["sd_se"][1] == pytest.approx((2 * 5000) ** -0.5, rel=0.06)
 
 

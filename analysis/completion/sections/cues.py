@@ -1,6 +1,6 @@
 """The report's section on local and global cues, and on the models' own uncertainty."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from amodal.analysis.completion import cues
-from amodal.analysis.completion.measures import CONDITION
+from amodal.analysis.completion.measures import ALPHA, CONDITION
 from amodal.analysis.completion.plots import GAP_AXIS, condition_name
 from amodal.analysis.completion.results import Results
 from amodal.analysis.report.page import Block, Heading, Plot, Section, Table
 from amodal.analysis.report.style import GREY, legend, looks, panels, styled
-from amodal.analysis.report.words import interval, listed, p_value
+from amodal.analysis.report.words import interval, listed
 
 _BINS = 4
 
@@ -32,7 +32,7 @@ def _contribution(study: Results) -> Section:
     if missing:
         hint = f"To test for global cues, add {listed(missing)} to --models."
         return Section("", [hint] if len(missing) == 1 else [])
-    table = cues.contribution(study.trials, study.predictions)
+    table = gains_table(study)
     local = cues.local_models(study.predictions)
     tested = set(table[CONDITION].itertuples(index=False, name=None))
     left_out = [
@@ -59,12 +59,13 @@ def _contribution(study: Results) -> Section:
         gain=[_percent(row) for row in table.itertuples()],
         p=table["p"],
     )
-    names = {"local_r2": "local models (%)", "gain": "added by the whole contour (%)"}
+    names = {"local_r2": "local cues (%)", "gain": "added by the whole contour (%)"}
     blocks: list[Block] = [
         f"Single settings, centred within participant and condition, are predicted from "
         f"{listed(local)}, which see only the ends of the gap, and then from {cues.GLOBAL} too, "
-        "which sees the whole visible contour. Weights are fitted to nine tenths of the shapes "
-        "and tried on the rest. The 95% intervals and p treat shapes and participants both as "
+        "which sees the whole visible contour. The screen's centre, the shape's size and the "
+        "probe's start count as local cues. "
+        "The 95% intervals and p treat shapes and participants both as "
         "random. A class can gain less merely because the two models differ less on it, and people "
         f"may use global cues that {cues.GLOBAL} does not.",
         Plot(
@@ -75,31 +76,65 @@ def _contribution(study: Results) -> Section:
         ),
         Table(
             "global-contribution",
-            "Cross-validated shares of variance. A small negative share is the cost of a useless "
-            "predictor. p is two-sided and not adjusted; the CSV has proportions.",
+            "Shares of variance. A negative one means that the whole contour's part runs against "
+            "the settings. p is two-sided and not adjusted; the CSV has proportions.",
             table,
             shown.rename(columns=names),
         ),
     ]
-    return Section("", blocks, list(_findings(table, study.cohort.who)), cautions)
+    return Section("", blocks, contribution_conclusions(table, study.cohort.who), cautions)
 
 
-def _findings(table: pd.DataFrame, who: str) -> Iterator[str]:
-    for row in table[table["gap_percent"].isna()].itertuples():
-        figures = f"{_percent(row)}% of the variance, p {_equals(row.p)}"
-        if pd.isna(row.stimuli):
-            if row.p < 0.05:
-                yield f"The global contribution differs by class ({row.shape_class}: {figures})."
-        elif row.ci_low > 0:
-            yield (
-                f"On {row.shape_class} shapes, the whole contour explains the settings of {who} "
-                f"beyond local cues ({figures})."
-            )
-        else:
-            yield (
-                f"On {row.shape_class} shapes, no contribution of the whole contour beyond local "
-                f"cues was found ({_percent(row)}% of the variance)."
-            )
+def gains_table(study: Results) -> pd.DataFrame:
+    """A local observer may have another λ than the one that suits the true contours."""
+    more, stimuli = None, study.modelled.planned.set_index("stimulus")
+    if fit := study.explanation.fits.get("elastica"):
+        more = (fit.best * stimuli["shape_unit_deg"]).to_frame("elastica")
+    return cues.contribution(study.trials, study.predictions, more)
+
+
+def _by_class(
+    table: pd.DataFrame, figures: Callable[[Any], str], found: str, missing: str
+) -> list[str]:
+    """One statement for all classes. Only a reliable difference is worded as one."""
+    rows = table[table["gap_percent"].isna()]
+    classes, pairs = rows.dropna(subset="stimuli"), rows[rows["stimuli"].isna()]
+    shown = (classes["r"] > 0) & (classes["p"] / 2 < ALPHA / max(len(classes), 1))
+
+    def where(rows: pd.DataFrame) -> str:
+        return listed(f"on {row.shape_class} shapes ({figures(row)})" for row in rows.itertuples())
+
+    if not shown.any():
+        return [f"{missing}: {where(classes)}."] * (len(classes) > 0)
+    text = f"{found} {where(classes[shown])}."
+    if not shown.all():
+        text += f" The question stays open {where(classes[~shown])}."
+    differing = pairs[pairs["p"] < ALPHA / max(len(pairs), 1)]
+    if len(differing):
+        told = (f"{row.shape_class}: {figures(row)}" for row in differing.itertuples())
+        text += f" The classes differ reliably in this ({listed(told)})."
+    elif len(pairs):
+        text += " These data do not show that the classes differ in this."
+    return [text]
+
+
+def contribution_conclusions(table: pd.DataFrame, who: str) -> list[str]:
+    return _by_class(
+        table,
+        lambda row: f"{_percent(row)}% of the variance",
+        f"The whole contour explains the settings of {who} beyond the dots next to the gap",
+        "No contribution of the whole contour beyond local cues was shown",
+    )
+
+
+def disagreement_conclusions(table: pd.DataFrame, who: str) -> list[str]:
+    lead = cues.GLOBAL if cues.GLOBAL in set(table["model"]) else table["model"].iloc[0]
+    return _by_class(
+        table[table["model"] == lead],
+        lambda row: f"r = {interval(row.r, row.ci_low, row.ci_high, 2)}",
+        f"Where {lead} is less sure, {who} disagree more",
+        f"It was not shown that {who} disagree more where {lead} is less sure",
+    )
 
 
 def _uncertainty(study: Results) -> Section:
@@ -124,7 +159,7 @@ def _uncertainty(study: Results) -> Section:
             "disagreement",
             "The mean distance of a setting from the other participants', against the width of a "
             "model's interval. Stimuli are grouped in quarters by width; "
-            "bars are standard errors over stimuli.",
+            "bars are standard errors over stimuli, and the table has the test.",
             _disagreement(rows.dropna()),
         ),
         Table(
@@ -137,14 +172,7 @@ def _uncertainty(study: Results) -> Section:
             folded=True,
         ),
     ]
-    lead = cues.GLOBAL if cues.GLOBAL in set(table["model"]) else table["model"].iloc[0]
-    conclusions = [
-        f"On {row.shape_class} shapes, {study.cohort.who} "
-        + ("disagree more" if row.ci_low > 0 else "were not found to disagree more")
-        + f" where {lead} is less sure (r = {correlations[row.Index]})."
-        for row in table[table["gap_percent"].isna() & (table["model"] == lead)].itertuples()
-    ]
-    return Section("", blocks, conclusions)
+    return Section("", blocks, disagreement_conclusions(table, study.cohort.who))
 
 
 def _symmetry(study: Results) -> Section:
@@ -165,10 +193,6 @@ def _labelled(table: pd.DataFrame) -> pd.DataFrame:
 
 def _percent(row: Any) -> str:
     return interval(100 * row.gain, 100 * row.ci_low, 100 * row.ci_high, 1)
-
-
-def _equals(p: float) -> str:
-    return p_value(p) if p < 0.001 else f"= {p_value(p)}"
 
 
 @styled

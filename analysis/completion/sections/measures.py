@@ -1,17 +1,23 @@
-"""The thesis's results: bias, SD, MAE and MAD, their tests, and its findings beside this data's."""
+"""The thesis's results: bias, SD, MAE and MAD, and their tests."""
 
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from amodal.analysis.completion import inference, measures, plots
+from amodal.analysis.completion import inference, plots
 from amodal.analysis.completion.measures import CONDITION, HUMAN, MEASURES
-from amodal.analysis.completion.plots import NAMES, condition_name
+from amodal.analysis.completion.plots import NAMES
+from amodal.analysis.completion.predictions import merged_gaps
 from amodal.analysis.completion.results import Results
+from amodal.analysis.completion.summary import summary as summarise
 from amodal.analysis.report.page import Block, Heading, Plot, Section, Table
-from amodal.analysis.report.words import counted, interval, listed, number
+from amodal.analysis.report.words import interval, listed, number
+from amodal.models.registry import REFERENCE
 
-_BARS = "Bars are standard errors, over participants for people and over stimuli for models."
+_BARS = (
+    "Bars are the tests' standard errors, with stimuli and participants both random. Systems share "
+    "their stimuli, so judge a difference between two by its test and not by the bars."
+)
 _CAPTIONS = {
     "bias": "Bias: the mean signed error. Negative is inward, positive outward.",
     "sd": "SD of the signed error; for people, within a participant and then averaged.",
@@ -34,7 +40,8 @@ def measures_section(study: Results) -> Section:
         shown["failed"] = summary["failed"]
     blocks: list[Block] = [
         "All four are in shape units: the mean distance of a shape's dots from their centroid. "
-        "Models are scored on the stimuli that at least one participant answered.",
+        "Models are scored on the stimuli that at least one participant answered. The model "
+        f"{REFERENCE} is a reference: it ignores the shape, and always bulges outward alike.",
         *(
             Plot(measure, f"{_CAPTIONS[measure]} {_BARS}", plots.by_gap(summary, measure, people))
             for measure in MEASURES
@@ -43,7 +50,8 @@ def measures_section(study: Results) -> Section:
     if summary["shape_class"].nunique() > 1:
         caption = f"The shape classes side by side, for each system. {_BARS}"
         blocks.append(Plot("classes", caption, plots.by_class(summary, people)))
-    pooled = measures.summary(study.trials.assign(gap_percent=0), study.predictions)
+    pooled = summarise(study.trials.assign(gap_percent=0), study.modelled.with_reference)
+    rows = inference.values(study.trials, study.modelled.with_reference)
     blocks += [
         Table(
             "summary",
@@ -55,9 +63,22 @@ def measures_section(study: Results) -> Section:
         Table(
             "all-gaps", "The same over all gaps.", pooled.drop(columns="gap_percent"), folded=True
         ),
+        Table(
+            "against-constant",
+            f"MAE less that of {REFERENCE}. Below 0, a system gains something from the shape.",
+            inference.against(rows, REFERENCE),
+            folded=True,
+        ),
         Table("participants", "Each participant's measures.", study.participants(), folded=True),
     ]
-    return Section("Bias, SD, MAE and MAD", blocks, list(_accuracy(summary, study.cohort.who)))
+    merged = pd.Series(merged_gaps(study.cohort.config))
+    cautions = [
+        f"Gaps of {listed(f'{label:g}' for label in own.index)}% hide the same dots, so they "
+        f"count as one gap of {gap:g}%."
+        for gap, own in merged.groupby(merged)
+    ]
+    conclusions = list(_accuracy(summary, study.cohort.who))
+    return Section("Bias, SD, MAE and MAD", blocks, conclusions, cautions)
 
 
 def _accuracy(summary: pd.DataFrame, who: str) -> Iterator[str]:
@@ -66,10 +87,18 @@ def _accuracy(summary: pd.DataFrame, who: str) -> Iterator[str]:
     steps = [f"{number(value, 2)} at the {gap:g}% gap" for gap, value in by_gap.items()]
     text = f"In shape units, {who} miss the true contour by {listed(steps)}."
     models = mae.drop(columns=HUMAN).mean(skipna=False).dropna()
-    if len(models):
-        best = f"the most accurate model, {models.idxmin()}" if models.size > 1 else models.idxmin()
+    # A model that failed somewhere was spared those stimuli, so its error is not comparable.
+    models = models.drop(summary.loc[summary["failed"] > 0, "system"], errors="ignore")
+    others = models.drop(REFERENCE, errors="ignore")
+    against = (
+        [f"{number(models[REFERENCE], 2)} for a constant offset"] if REFERENCE in models else []
+    )
+    if len(others):
+        lowest = ", the lowest of the other models on these shapes" * (len(others) > 1)
+        against.append(f"{number(others.min(), 2)} for {others.idxmin()}{lowest}")
+    if against:
         text += f" Over all conditions that is {number(mae[HUMAN].mean(), 2)}, against "
-        text += f"{number(models.min(), 2)} for {best}."
+        text += f"{listed(against)}."
     yield text
 
 
@@ -83,7 +112,7 @@ def tests_section(study: Results, methods: Sequence[str]) -> Section:
         for measure in inference.GAP_AS_NUMBER:
             blocks.append(Heading(f"{NAMES[measure]}. {inference.LABELS[method]}"))
             blocks += _test_tables(study.tests(measure, method), measure, method)
-    return Section("Statistical tests", blocks, _bias(study.tests("bias"), study.cohort.who))
+    return Section("Statistical tests", blocks)
 
 
 def _test_tables(tables: dict[str, pd.DataFrame], measure: str, method: str) -> Iterator[Table]:
@@ -108,46 +137,3 @@ def _test_tables(tables: dict[str, pd.DataFrame], measure: str, method: str) -> 
             folded=not default or name != "effects",
             folder="tests" if default else "tests-thesis-way",
         )
-
-
-def _bias(tables: dict[str, pd.DataFrame], who: str) -> list[str]:
-    if "against_zero" not in tables:
-        return []
-    rows = tables["against_zero"].query("system == @HUMAN").dropna(subset="p_adjusted")
-    if rows.empty:
-        return []
-    parts = []
-    for direction, sign in (("inward", -1), ("outward", 1)):
-        found = rows[(rows["p_adjusted"] < 0.05) & (sign * rows["estimate"] > 0)]
-        if len(found):
-            top = found.loc[found["estimate"].abs().idxmax()]
-            size = interval(top["estimate"], top["ci_low"], top["ci_high"], 2)
-            parts.append(
-                f"{direction} in {len(found)} of {counted(len(rows), 'condition')} (most for "
-                f"{condition_name(*top[CONDITION])}: {size} shape units)"
-            )
-    notes = " ".join(rows["note"].unique())
-    if not parts:
-        return [f"No condition shows a reliable bias of {who}, inward or outward."]
-    return [f"The settings of {who} are reliably biased {listed(parts)}. {notes}".strip()]
-
-
-def findings_section(study: Results) -> Section:
-    findings = study.findings()
-    verdicts = findings["verdict"].value_counts()
-    phrases = {
-        "agrees": "agree with {}",
-        "partly": "partly agree with {}",
-        "differs": "differ from {}",
-        "inconclusive": "leave {} open",
-        "not tested": "cannot test {}",
-    }
-    parts = [phrase.format(verdicts[key]) for key, phrase in phrases.items() if key in verdicts]
-    blocks: list[Block] = [
-        "The thesis (Factors in Perceptual Shape Completion) had its own shapes and 12 "
-        "participants, and its tests counted each model's values once per participant. The "
-        "verdicts here rest on tests with participants and stimuli random, which are stricter.",
-        Table("thesis-findings", "The thesis's findings beside this data's.", findings),
-    ]
-    conclusion = f"Of the thesis's {len(findings)} findings, these data {listed(parts)}."
-    return Section("Beside the thesis", blocks, [conclusion])

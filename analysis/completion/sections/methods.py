@@ -8,8 +8,9 @@ from typing import Any
 from amodal.analysis.cohort import Cohort
 from amodal.analysis.completion import inference
 from amodal.analysis.completion.comparisons import RESAMPLES
-from amodal.analysis.completion.measures import CONDITION
+from amodal.analysis.completion.measures import ALPHA, CONDITION
 from amodal.analysis.completion.results import Results
+from amodal.analysis.completion.settings import FOLDS
 from amodal.analysis.report.page import Section
 from amodal.analysis.report.sittings import display, participants
 from amodal.analysis.report.words import counted, either, listed
@@ -34,6 +35,7 @@ _MODELS = {
     "exemplar": "training shapes fitted to the visible dots and weighted by likelihood",
     "learned": "a learner trained on shapes, given the whole visible contour",
     "learned-local": "the same learner, given only the dots next to the gap",
+    "constant": "an outward offset by a fixed share of the contour's length, trained on shapes",
 }
 
 
@@ -67,7 +69,8 @@ def _stimuli(study: Results) -> Iterator[str]:
     yield (
         f"The shapes were {listed(f'{label} ({source})' for label, source in sets.items())}. Each "
         f"was a closed contour of {look.dots} evenly spaced dots, {look.dot_arcmin:g} arcmin "
-        f"across, the farthest {look.radius_deg:g}° from the centroid, placed with the "
+        f"across, the farthest{' visible one' * (look.size_of == 'visible')} {look.radius_deg:g}° "
+        f"from {'their' if look.size_of == 'visible' else 'the'} centroid, placed with the "
         f"{_CENTRES[look.centre]} at the centre of the screen"
         + f" and jittered by up to {look.jitter_deg:g}°"
         * (look.jitter_deg > 0)
@@ -140,6 +143,16 @@ def _analysis() -> Iterator[str]:
         "distance of the shape's dots from their centroid."
     )
     yield inference.METHODS["crossed"]
+    yield (
+        "To ask which model described the participants, settings and predictions were freed, "
+        "within participant and condition, of their mean, the probe's start, the shape's size and "
+        "the place of the screen's centre on the probe line. Each model's settings and a gain "
+        f"were fitted by least squares in {FOLDS}-fold cross-validation over shapes, "
+        "with conditions weighted equally. The variance explained was divided by the "
+        "covariance between participants. "
+        " Its standard errors were clustered by shape and by participant, and claims "
+        f"were tested at α = {ALPHA}, Bonferroni-adjusted over the models."
+    )
     yield (
         f"Intervals of correlations and of differences between models came from {RESAMPLES:,} "
         "bootstrap resamples of participants and, within conditions, shapes."

@@ -1,0 +1,48 @@
+"""The four measures of each system in each condition, with the standard errors of the tests."""
+
+import numpy as np
+import pandas as pd
+
+from amodal.analysis.completion import inference
+from amodal.analysis.completion.measures import CONDITION, HUMAN, MEASURES, averaged
+from amodal.analysis.mixed.clustered import Clusters
+
+_KEYS = ["system", *CONDITION]
+
+
+def summary(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    """Standard errors treat both stimuli and participants as random.
+
+    People's measures are taken within a participant first, and each participant then weighs by the
+    number of stimuli that they answered. `n` counts participants for people and stimuli for models,
+    and `failed` the stimuli without a prediction. People's MAD is the noise ceiling.
+    """
+    rows = inference.values(trials, predictions)
+    people, models = rows[rows["system"] == HUMAN], rows[rows["system"] != HUMAN]
+    own = averaged(people, [*_KEYS, "participant"])[MEASURES]
+    answered = people.groupby([*_KEYS, "participant"])["stimulus"].nunique()
+    weights = own.notna().mul(answered, axis=0)
+    means = (own * weights).groupby(_KEYS).sum() / weights.groupby(_KEYS).sum()
+    scores = averaged(models, _KEYS)
+    table = pd.concat(
+        [
+            means.assign(n=answered.groupby(_KEYS).size(), failed=0),
+            scores.assign(failed=models.groupby(_KEYS).size() - scores["n"]),
+        ]
+    )
+    for measure in inference.GAP_AS_NUMBER:
+        table[f"{measure}_se"] = inference.standard_errors(rows, measure)
+    table["sd_se"] = pd.Series({key: _sd_error(part) for key, part in rows.groupby(_KEYS)})
+    columns = [*MEASURES, *(f"{measure}_se" for measure in MEASURES), "n", "failed"]
+    return table.loc[[HUMAN, *predictions["model"].unique()], columns].reset_index()
+
+
+def _sd_error(rows: pd.DataFrame) -> float:
+    """By the delta method, from the squared deviations: errors are far from normal."""
+    rows = rows.dropna(subset="bias").fillna({"participant": ""})
+    squares = (rows["bias"] - rows.groupby("participant")["bias"].transform("mean")) ** 2
+    if not squares.sum() > 0:
+        return np.nan
+    clusters = Clusters.of(rows.get("shape", rows["stimulus"]), rows["participant"])
+    variance = clusters.total(squares.to_numpy() / len(rows))
+    return float(variance.se / (2 * np.sqrt(variance.value)))
