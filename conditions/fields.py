@@ -36,6 +36,12 @@ def _number(value: Any) -> Any:
     return parse_number(value)
 
 
+def _whole(value: Any) -> Any:
+    if isinstance(value, str) and re.fullmatch(r"[1-9]\.000", value):
+        raise ValueError(f"could be {value[0]} or {value[0]}000; write one of those")
+    return _number(value)
+
+
 def _percent(value: Any) -> Any:
     return _number(value.strip().removesuffix("%") if isinstance(value, str) else value)
 
@@ -73,7 +79,7 @@ def _pages(value: Any) -> Any:
 
 Number = Annotated[float, BeforeValidator(_number)]
 Positive = Annotated[Number, Field(gt=0)]
-Whole = Annotated[int, BeforeValidator(_number)]
+Whole = Annotated[int, BeforeValidator(_whole)]
 Percent = Annotated[float, BeforeValidator(_percent)]
 Pixels = Annotated[Whole, Field(ge=200, le=16384)]
 Resolution = Annotated[tuple[Pixels, Pixels], BeforeValidator(_pair)]

@@ -76,11 +76,17 @@ def _read_conditions(source: Source, data: dict[str, Any], model: type[StudyConf
             rows = source.read_yaml(path, place)
         else:
             fields = get_args(model.model_fields["conditions"].annotation)[0].model_fields
-            rows = source.read_csv(path, place, [k for k, f in fields.items() if f.is_required()])
+            required = [key for key, field in fields.items() if field.is_required()]
+            numeric = [key for key, field in fields.items() if _is_number(field.annotation)]
+            rows = source.read_rows(path, place, required, numeric)
     except InputError as error:
         return [str(error)]
     data["conditions"] = rows
     return []
+
+
+def _is_number(kind: Any) -> bool:
+    return kind in (int, float) or any(map(_is_number, get_args(kind)))
 
 
 def _find_file(folders: list[Path], name: str) -> Path:

@@ -4,6 +4,7 @@ All values stay text, so `010` is never 8 and `no` never false; the schema gives
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,15 @@ import yaml
 
 from amodal.common.errors import InputError
 from amodal.common.files import read_bytes
+from amodal.common.numbers import could_be_thousands, parse_number
 from amodal.common.tables import read_table
 from amodal.conditions.schema import Place
 
 LIMIT_MB = 1
 MAX_DEPTH = 12  # of nesting; far more than any config needs
 MAX_VALUES = 20_000  # counted with aliases written out
+# Notes, and the names that pandas, R and readr give to row numbers that they have read back.
+_NO_SETTING = r"note|comment|remark|(unnamed:_\d+|x|\.\.\.1)$"
 
 
 @dataclass
@@ -52,10 +56,15 @@ class Source:
             ) from None
         return node and self._plain(node, path, place)
 
-    def read_csv(self, path: Path, place: Place, columns: list[str]) -> list[dict[str, str]]:
-        frame = read_table(path, columns, read_bytes(path, LIMIT_MB)).frame
+    def read_rows(
+        self, path: Path, place: Place, columns: list[str], numeric: Collection[str]
+    ) -> list[dict[str, str]]:
+        """The filled cells of a table that has the given columns."""
+        table = read_table(path, columns, read_bytes(path, LIMIT_MB))
         # Any other unknown column may be a setting that the experimenter expects to take effect.
-        frame = frame.loc[:, ~frame.columns.str.match("note|comment|remark")]
+        frame = table.frame.loc[:, ~table.frame.columns.str.match(_NO_SETTING)]
+        for key in frame.columns.intersection(list(numeric)):
+            frame = frame.assign(**{key: [_settled(cell, table.marks) for cell in frame[key]]})
         self.lines[place] = path, 1
         self.lines.update({(*place, i): (path, line) for i, line in enumerate(frame.index)})
         return [
@@ -87,6 +96,13 @@ class Source:
                 self.lines[*place, key] = path, line
                 own[key] = self._plain(child, path, (*place, key), depth + 1)
         return merged | own
+
+
+def _settled(cell: str, marks: set[str]) -> str:
+    """A table's number, in a form that needs no knowledge of the rest of its table."""
+    if cell in ("NA", "NaN"):  # an empty cell, from R or MATLAB
+        return ""
+    return str(parse_number(cell, marks)) if len(marks) == 1 and could_be_thousands(cell) else cell
 
 
 def _within_limits(path: Path, line: int, depth: int, values: int) -> None:

@@ -22,26 +22,36 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the --out 
 
 @app.command("import")
 def import_(
-    sources: Annotated[list[Path], typer.Argument(help="Images, SVG, coordinates, or folders.")],
+    sources: Annotated[list[Path], typer.Argument(help="Files of shapes, or folders.")],
     out: Out,
     dots: Dots = 120,
     credit: Annotated[str, typer.Option(help="Whom to credit, where a file does not say.")] = "",
     licence: Annotated[str, typer.Option(help="The licence, where a file does not say.")] = "",
     figure: Annotated[
-        Literal["auto", "dark", "light"], typer.Option(help="Which part of an image is the object.")
+        Literal["auto", "dark", "light", "labels"],
+        typer.Option(help="Which part of an image is the object; with labels, each colour is one."),
     ] = "auto",
     y_down: Annotated[
         bool, typer.Option("--y-down", help="Coordinates count y downward, as pixels do.")
     ] = False,
+    row_column: Annotated[
+        bool, typer.Option("--row-column", help="Coordinates are a pixel's row, then its column.")
+    ] = False,
+    y_up: Annotated[
+        bool, typer.Option("--y-up", help="Coordinates count y upward, even if they look traced.")
+    ] = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Turn silhouettes, SVG drawings and coordinate files into one shape file."""
+    """Turn silhouettes, drawings, coordinates and annotations into one shape file."""
     from amodal.stimuli.importing.collect import import_shapes
-    from amodal.stimuli.importing.found import Options
+    from amodal.stimuli.importing.found import Axes, Options
     from amodal.stimuli.sets import write_shapes
 
     _check_out(out, overwrite, ".csv", sources)
-    result = import_shapes(sources, dots, Options(figure, y_down, credit, licence), skip=out)
+    if y_down + row_column + y_up > 1:
+        raise InputError("Give only one of --y-down, --row-column and --y-up.")
+    axes: Axes = "y-down" if y_down else "row-column" if row_column else "y-up" if y_up else "auto"
+    result = import_shapes(sources, dots, Options(figure, axes, credit, licence), skip=out)
     for title, lines in result.listing.items():
         if lines:
             say("\n  ".join([f"{title} ({len(lines)}):", *lines]))

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-_TIDY = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " "})
+_TIDY = str.maketrans("−–\u00a0\u202f－＋．０１２３４５６７８９", "--  -+.0123456789")
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '’])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 
@@ -17,6 +17,11 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
         for mark in ".,"
         if mark in cell and _PLAIN.fullmatch(cell) and not _GROUPED.fullmatch(cell)
     }
+
+
+def could_be_thousands(text: str) -> bool:
+    """Whether the text is one of two numbers, as `1,500` and `1.500` are."""
+    return bool(_GROUPED.fullmatch(text) and _PLAIN.fullmatch(text))
 
 
 def parse_number(text: str, marks: set[str] | None = None) -> float:

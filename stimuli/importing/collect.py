@@ -18,6 +18,8 @@ from amodal.stimuli.spacing import check_dots, even_dots
 from amodal.stimuli.statistics import crowded_dots
 
 _CROWDED = 0.2  # of a shape's dots; more earns a remark
+_HIDDEN = (".", "~$")  # the second is Excel's mark beside an open workbook
+_EMPTY = ("", "NA", "NaN")  # the last two as R and MATLAB write an empty cell
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ def import_shapes(
     known = [path for path in files if path.suffix.lower() in READERS]
     jobs = run_limited(partial(read_file, options), known)
     results = dict(progress(jobs, "Reading shapes", len(known)))
-    outlines, refused, remarks, ignored = [], [], [], []
+    outlines, refused, ignored = [], [], []
+    remarked: dict[str, list[str]] = {}
     taken: set[str] = set()
     for path, root in files.items():
         result = results.get(path, NoOutline(f"its type is not one of {' '.join(READERS)}"))
@@ -72,10 +75,14 @@ def import_shapes(
                 "licence": options.licence,
             }
             for stated in (found.notes, given[path]):
-                notes |= {key: tidy for key, text in stated.items() if (tidy := _tidy(text))}
+                notes |= {
+                    key: tidy for key, text in stated.items() if (tidy := _tidy(text)) not in _EMPTY
+                }
             outlines.append(Outline(name, found.points, {k: _tidy(v) for k, v in notes.items()}))
-            remarks += [f"{name}: {found.remark}"] * bool(found.remark)
+            if found.remark:
+                remarked.setdefault(found.remark, []).append(name)
     outlines = _spaced_and_flagged(outlines, dots)
+    remarks = [f"{', '.join(names)}: {remark}" for remark, names in remarked.items()]
     remarks += [
         f"{outline.name}: {crowded} of its dots crowd others, in thin parts or narrow gaps"
         for outline in outlines
@@ -95,8 +102,8 @@ def _files(sources: Sequence[Path], skip: Path | None) -> dict[Path, Path]:
         for match in matches:
             root = match if match.is_dir() else match.parent
             for path in sorted(match.rglob("*"), key=Path.as_posix) if match.is_dir() else [match]:
-                hidden = any(part.startswith(".") for part in path.relative_to(match).parts)
-                if path.is_file() and not hidden and path.name.lower() != CREDITS:
+                hidden = any(part.startswith(_HIDDEN) for part in path.relative_to(match).parts)
+                if path.is_file() and not hidden and path.name.lower() not in CREDITS:
                     files.setdefault(path.resolve(), (path, root))
     return dict(pair for real, pair in files.items() if not skip or real != skip.resolve())
 

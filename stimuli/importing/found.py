@@ -7,6 +7,10 @@ from typing import Literal
 from amodal.stimuli.geometry import Points
 from amodal.stimuli.spacing import checked_outline
 
+LIMIT_OUTLINES = 5000  # in one file of annotations, specimens or labels
+Axes = Literal["auto", "y-up", "y-down", "row-column"]
+Figure = Literal["auto", "dark", "light", "labels"]
+
 
 class NoOutline(ValueError):
     """The file holds no outline at all. In a folder, such a file is simply not a shape."""
@@ -14,8 +18,8 @@ class NoOutline(ValueError):
 
 @dataclass(frozen=True)
 class Options:
-    figure: Literal["auto", "dark", "light"] = "auto"
-    y_down: bool = False
+    figure: Figure = "auto"
+    axes: Axes = "auto"
     credit: str = ""
     licence: str = ""
 
@@ -29,6 +33,15 @@ class Found:
     name: str = ""  # as the file gives it
     place: str = ""  # where in the file
     notes: Mapping[str, str] = field(default_factory=dict)
+
+
+def joined(*remarks: str) -> str:
+    return "; ".join(filter(None, remarks))
+
+
+def check_count(count: int, things: str) -> None:
+    if count > LIMIT_OUTLINES:
+        raise ValueError(f"it has {count} {things}, and the limit is {LIMIT_OUTLINES}; split it")
 
 
 def attempt(

@@ -6,9 +6,10 @@ import numpy as np
 from scipy import ndimage
 from skimage.filters import threshold_otsu
 
+from amodal.stimuli.importing.frames import Box, inside_axes
+
 Cover = Callable[[np.ndarray], np.ndarray]
 """Maps RGBA pixels in 0..1 to how far the figure covers each: over 0.5 is inside."""
-Box = tuple[slice, slice]
 
 # All these limits are empirical.
 _TRANSPARENT = 0.001  # the share of clear pixels from which opacity marks the figure
@@ -17,6 +18,12 @@ _CARD_SHARE = 0.6  # of the picture
 _CARD_CONTRAST, _CARD_RANGE = 0.2, (0.002, 0.998)  # between quantiles that ignore stray pixels
 _FRAME_HOLE, _HOLE_FILL = 0.3, 0.9  # a frame's hole, as shares of the frame's box and of its own
 _RIM_PX = 2
+_ONE_PIECE = 0.85  # the share of the largest piece, as an object with specks has
+_NOTCH_MOUTH = 0.5  # of the notch's width; feet or a neck on the edge are narrower
+_EITHER = (
+    "either colour could be the background; add a margin, or say which is the object "
+    "with --figure dark or --figure light"
+)
 
 # Contrasts with the ground are compared with the figure's own, its `level`.
 _PLAIN_BORDER = 0.55  # the share of the border that must be ground: a little over half
@@ -28,7 +35,7 @@ _PALE_AREA = 0.01  # of the figure's; less is ignored
 
 
 def separate(pixels: np.ndarray, figure: str, opacity: float) -> tuple[Box, Cover]:
-    """The part of the picture inside any card or frame, and the rule that finds its figure.
+    """The part of the picture inside any card, frame or axes, and the rule that finds its figure.
 
     Where there is transparency, the figure begins at the given share of full opacity.
     """
@@ -44,16 +51,49 @@ def separate(pixels: np.ndarray, figure: str, opacity: float) -> tuple[Box, Cove
     cover = by_opacity if clear else _by_colour(pixels, figure)
     mask = cover(pixels) > 0.5
     box = bounds(mask)
+    inner = whole
     filled = without_holes(mask[box])
     if filled.mean() > _CARD_FILL and (clear or filled.size > _CARD_SHARE * mask.size):
         # A rectangle with something on it is a card or a frame; a plain one is the shape.
-        inner = _inside_frame(mask, box)
-        card = pixels[inner]
-        colours = card[card[..., 3] > solid / 2][:, :3]
-        spread = np.ptp(np.quantile(colours, _CARD_RANGE, axis=0), 0) if colours.size else 0
-        if np.max(spread) > _CARD_CONTRAST and (clear or figure == "auto"):
-            return inner, _by_colour(card, figure)
-    return whole, cover
+        card = _inside_frame(mask, box)
+        if _is_patterned(pixels[card], solid) and (clear or figure == "auto"):
+            inner, cover = card, _by_colour(pixels[card], figure)
+            mask = cover(pixels[card]) > 0.5
+    if mask.any() and (axes := inside_axes(mask, without_holes(mask))):
+        plot = pixels[inner][axes]
+        rows, columns = (
+            slice(outer.start + side.start, outer.start + side.stop)
+            for outer, side in zip(inner, axes, strict=True)
+        )
+        if _TRANSPARENT < (plot[..., 3] < solid / 2).mean() < 1 - _TRANSPARENT:
+            return (rows, columns), by_opacity
+        if _is_patterned(plot, solid):
+            inner, cover = (rows, columns), _by_colour(plot, figure)
+    if cover is not by_opacity and figure == "auto" and _could_be_notch(cover(pixels[inner]) > 0.5):
+        raise ValueError(_EITHER)
+    return inner, cover
+
+
+def _is_patterned(pixels: np.ndarray, solid: float) -> bool:
+    colours = pixels[pixels[..., 3] > solid / 2][:, :3]
+    spread = np.ptp(np.quantile(colours, _CARD_RANGE, axis=0), 0) if colours.size else 0
+    return bool(np.max(spread) > _CARD_CONTRAST)
+
+
+def _could_be_notch(mask: np.ndarray) -> bool:
+    """Whether the figure could as well be the ground in a notch of a tightly cropped object.
+
+    The rest is then one piece, and the figure opens widely on an edge of the picture.
+    """
+    rest, objects = ndimage.label(~mask)[0], ndimage.label(mask)[0]
+    areas = np.bincount(rest.ravel())[1:]
+    if not mask.any() or not areas.size or areas.max() < _ONE_PIECE * areas.sum():
+        return False
+    main = objects == np.bincount(objects.ravel())[1:].argmax() + 1
+    return any(
+        side[[0, -1]].sum(axis=1).max() >= _NOTCH_MOUTH * side.any(axis=0).sum()
+        for side in (main, main.T)
+    )
 
 
 def bounds(mask: np.ndarray) -> Box:
@@ -105,10 +145,7 @@ def _by_colour(pixels: np.ndarray, figure: str) -> Cover:
             "say which part it is with --figure dark or --figure light"
         )
     if (around > level / 2).mean() > _FIGURE_ON_BORDER:
-        raise ValueError(
-            "either colour could be the background; add a margin, or say which is the object "
-            "with --figure dark or --figure light"
-        )
+        raise ValueError(_EITHER)
     # Flat areas that are paler than the rest but clearly not ground, such as a yellow beak,
     # are figure too. Soft edges are not flat, so a silhouette is still cut at half height.
     flat = ndimage.morphological_gradient(field, size=_FLAT_PX) < level / _LEVEL_TO_FLAT

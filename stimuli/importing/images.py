@@ -1,35 +1,99 @@
-"""Outlines from PNG, GIF, JPEG, BMP, TIFF and WebP files."""
+"""Outlines from PNG, GIF, JPEG, BMP, TIFF, WebP and Netpbm files."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PIL import ExifTags, Image, ImageOps
+import numpy as np
+import tifffile
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from amodal.stimuli.importing.found import Found, Options, attempt
+from amodal.stimuli.importing.labels import mask_outlines
 from amodal.stimuli.importing.tracing import trace
 
-ENDINGS = (".png", ".gif", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
+_TIFF = (".tif", ".tiff")
+_NETPBM = (".pbm", ".pgm", ".ppm", ".pnm")
+ENDINGS = (".png", ".gif", ".jpg", ".jpeg", ".jfif", ".bmp", *_TIFF, ".webp", *_NETPBM)
 LIMIT_MEGAPIXELS = 150
-_FORMATS = ("PNG", "GIF", "JPEG", "BMP", "TIFF", "WEBP")  # others may start outside programs
+_FORMATS = ("PNG", "GIF", "JPEG", "BMP", "TIFF", "WEBP", "PPM")  # others may start outside programs
 
 
 def read(path: Path, options: Options) -> list[Found]:
-    """One outline, or one for each page of a TIFF stack."""
+    """The outlines of a picture, or of each page of a TIFF stack."""
     Image.MAX_IMAGE_PIXELS = None  # our own limit follows, and this runs in its own process
-    found = []
-    with Image.open(path, formats=_FORMATS) as image:
-        pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-        for page in range(pages):
+    pages = []
+    for image in _pages(path):
+        ImageOps.exif_transpose(image, in_place=True)
+        notes = _notes(image)
+        pages.append([replace(f, notes=notes) for f in image_outlines(image, options.figure)])
+    return [
+        replace(found, place=f"{f'page {number}' * (len(pages) > 1)} {found.place}".strip())
+        for number, page in enumerate(pages, start=1)
+        for found in page
+    ]
+
+
+def image_outlines(image: Image.Image, figure: str) -> list[Found]:
+    return mask_outlines(image, figure) or [attempt(partial(trace, image, figure))]
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > LIMIT_MEGAPIXELS * 1e6:
+        raise ValueError(
+            f"it is too large: {width} × {height} pixels, and the limit is "
+            f"{LIMIT_MEGAPIXELS} million; scale it down"
+        )
+
+
+def array_image(array: np.ndarray) -> Image.Image:
+    """Rows of greys or of RGB(A), in any type of number."""
+    array = np.nan_to_num(array.astype(np.float32), posinf=0, neginf=0)
+    if array.ndim == 2:
+        return Image.fromarray(array)
+    if array.ndim != 3 or array.shape[2] not in (3, 4):
+        raise ValueError("its pixels are neither grey nor RGB; save one channel or an 8-bit PNG")
+    array -= min(array.min(), 0)
+    return Image.fromarray((array * (255 / (array.max() or 1))).round().astype(np.uint8))
+
+
+def _pages(path: Path) -> Iterator[Image.Image]:
+    try:
+        opened = Image.open(path, formats=_FORMATS)
+    except UnidentifiedImageError:
+        if path.suffix.lower() not in _TIFF:
+            raise
+        yield from _scientific_pages(path)
+        return
+    with opened as image:
+        for page in range(getattr(image, "n_frames", 1) if image.format == "TIFF" else 1):
             image.seek(page)
-            if image.width * image.height > LIMIT_MEGAPIXELS * 1e6:
-                raise ValueError(
-                    f"it is too large: {image.width} × {image.height} pixels, and the limit is "
-                    f"{LIMIT_MEGAPIXELS} million; scale it down"
-                )
-            ImageOps.exif_transpose(image, in_place=True)
-            place = f"page {page + 1}" * (pages > 1)
-            found.append(attempt(partial(trace, image, options.figure), "", place, _notes(image)))
-    return found
+            check_size(*image.size)
+            yield image
+
+
+def _scientific_pages(path: Path) -> Iterator[Image.Image]:
+    """A TIFF of numbers that Pillow has no mode for, such as NumPy's and MATLAB's 64 bits."""
+    try:
+        with tifffile.TiffFile(path) as file:
+            pages = [page.aspage() for page in file.pages]
+            if not pages:
+                raise UnidentifiedImageError
+            for page in pages:
+                check_size(page.imagewidth, page.imagelength)
+                if page.compression not in tifffile.TIFF.DECOMPRESSORS:
+                    raise ValueError("its compression cannot be read; save it without, or as PNG")
+                array = page.asarray()
+                array = np.moveaxis(array, 0, -1) if page.axes[0] == "S" else array
+                if page.photometric == tifffile.PHOTOMETRIC.MINISWHITE:
+                    array = np.nanmax(array) - array
+                image = array_image(array)
+                tag = ExifTags.Base.Orientation
+                image.getexif()[tag] = int(page.tags.valueof(tag, 1))
+                yield image
+    except tifffile.TiffFileError:
+        raise UnidentifiedImageError from None
 
 
 def _notes(image: Image.Image) -> dict[str, str]:

@@ -4,14 +4,19 @@ from pathlib import Path
 
 from PIL import UnidentifiedImageError
 
-from amodal.stimuli.importing import coordinates, images, svg
+from amodal.common import workbooks
+from amodal.stimuli.importing import annotations, arrays, images, svg, text, tps
 from amodal.stimuli.importing.found import Found, NoOutline, Options
 
 READERS = {
     **dict.fromkeys(images.ENDINGS, images.read),
     **dict.fromkeys(svg.ENDINGS, svg.read),
-    **dict.fromkeys(coordinates.TEXT_ENDINGS, coordinates.read_text),
-    **dict.fromkeys(coordinates.ARRAY_ENDINGS, coordinates.read_arrays),
+    **dict.fromkeys(text.ENDINGS, text.read),
+    **dict.fromkeys(workbooks.ENDINGS, text.read_workbook),
+    **dict.fromkeys(arrays.ENDINGS, arrays.read),
+    **dict.fromkeys(tps.ENDINGS, tps.read),
+    ".json": annotations.read_json,
+    ".xml": annotations.read_xml,
 }
 
 

@@ -13,7 +13,7 @@ from PIL import Image
 
 from amodal.common.files import read_bytes
 from amodal.stimuli.geometry import Points
-from amodal.stimuli.importing.found import Found, Options, attempt
+from amodal.stimuli.importing.found import Found, Options, attempt, joined
 from amodal.stimuli.importing.tracing import WORKING_PX, TooSmall, trace
 
 ENDINGS = (".svg", ".svgz")
@@ -39,10 +39,10 @@ def read(path: Path, options: Options) -> list[Found]:
 
     def outline() -> tuple[Points, str]:
         try:
-            points, remark = _trace(root, options.figure)
+            points, remark = _trace(root, "auto" if options.figure == "labels" else options.figure)
         except ValueError as error:
             raise ValueError("; ".join([str(error), *omitted])) from None
-        return points, "; ".join(filter(None, [remark, *omitted]))
+        return points, joined(remark, *omitted)
 
     return [attempt(outline, notes=_notes(root))]
 

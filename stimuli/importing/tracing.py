@@ -8,7 +8,9 @@ from scipy import ndimage
 from skimage.measure import find_contours
 
 from amodal.stimuli.geometry import Points, signed_area
-from amodal.stimuli.importing.ground import Box, bounds, separate, without_holes
+from amodal.stimuli.importing.found import joined
+from amodal.stimuli.importing.frames import Box
+from amodal.stimuli.importing.ground import bounds, separate, without_holes
 from amodal.stimuli.statistics import compactness
 
 # All these limits are empirical.
@@ -25,6 +27,7 @@ _MARGIN_PX, _PADDING_PX = 3, 5  # room for an object's soft rim, and for the blu
 _STRIP_ROWS = 64
 _HAIRLINE_COVER = 0.8  # enough to stay inside the outline, which lies at 0.5
 _KEPT_AREA = 0.95  # an outline with less of the object has lost a real part
+_CUT = "the edge of the picture is part of the outline"
 
 
 class TooSmall(ValueError):
@@ -48,6 +51,20 @@ def trace(image: Image.Image, figure: str) -> tuple[Points, str]:
         raise
 
 
+def trace_mask(mask: np.ndarray) -> tuple[Points, str]:
+    """As `trace`, where each pixel is known to be figure or ground. The top edge is at y = 0."""
+    rows, columns = bounds(mask)
+    step = -(-max(mask[rows, columns].shape) // WORKING_PX)
+    cover = np.asarray(Image.fromarray(mask[rows, columns]).convert("F").reduce(step)) / 255
+    _, remark = _main_object(cover > 0.5)
+    y, x = ((_contour(cover) + 0.5 - _PADDING_PX) * step + [rows.start, columns.start]).T
+    return np.column_stack([x, -y]), joined(remark, _CUT * _is_cut(mask))
+
+
+def _is_cut(mask: np.ndarray) -> bool:
+    return bool(mask[[0, -1]].sum() + mask[:, [0, -1]].sum() > _ALONG_EDGE * sum(mask.shape))
+
+
 def _trace(image: Image.Image, figure: str, opacity: float) -> tuple[Points, str]:
     step = -(-max(image.size) // WORKING_PX)
     pixels = _pixels(image, np.s_[0 : image.height, 0 : image.width], step)
@@ -56,8 +73,8 @@ def _trace(image: Image.Image, figure: str, opacity: float) -> tuple[Points, str
     mask, remark = _main_object(field > 0.5)
     if mask.mean() > _WHOLE_PICTURE:
         raise ValueError("its figure fills the whole picture; add a margin around the object")
-    if mask[[0, -1]].sum() + mask[:, [0, -1]].sum() > _ALONG_EDGE * sum(mask.shape):
-        remark += "; " * bool(remark) + "the edge of the picture is part of the outline"
+    if _is_cut(mask):
+        remark = joined(remark, _CUT)
     # Look again at the object alone, which a large picture has at a finer step.
     rows, columns = (
         slice(
@@ -96,13 +113,17 @@ def _main_object(mask: np.ndarray) -> tuple[np.ndarray, str]:
     labels, _ = ndimage.label(without_holes(mask), np.ones((3, 3)))
     areas = np.bincount(labels.ravel())[1:]
     bounds(mask)  # refuses a blank
+    return labels == areas.argmax() + 1, left_out(areas)
+
+
+def left_out(areas: np.ndarray) -> str:
+    """A remark on keeping only the largest of an object's parts, or a refusal."""
     others = np.sort(areas)[:-1] / areas.max()
     if (large := (others > _SECOND_OBJECT).sum()) or others.sum() > _ALL_OTHERS:
         parts = f"{large + 1} large separate objects" if large else "many small separate parts"
         raise _Broken(f"it has {parts}; join them, or save one object a file")
     lost = others.sum() / (1 + others.sum())
-    remark = f"separate parts with {lost:.0%} of the area were left out" * bool(lost > _SPECK)
-    return labels == areas.argmax() + 1, remark
+    return f"separate parts with {lost:.0%} of the area were left out" * bool(lost > _SPECK)
 
 
 def _contour(cover: np.ndarray) -> Points:

@@ -107,7 +107,7 @@ def test_a_struct_array_names_its_shapes_and_a_bad_one_stops_no_other(tmp_path):
 
 def test_pixel_coordinates_are_turned_upright_on_request(tmp_path):
     np.save(tmp_path / "a.npy", STAR * [1, -1])
-    assert_are(read_file(Options(y_down=True), tmp_path / "a.npy"), [STAR])
+    assert_are(read_file(Options(axes="y-down"), tmp_path / "a.npy"), [STAR])
 
 
 @pytest.mark.parametrize(
