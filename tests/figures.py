@@ -51,3 +51,47 @@ def assert_well_formed(points, dots=120):
     assert points.shape == (dots, 2)
     assert ring.is_simple and ring.is_ccw
     assert chords.std() / chords.mean() < 0.001
+
+
+# An upright F in the pixels of a picture 200 wide and 230 high. Every turn or mirror image differs.
+F_PX = np.column_stack(
+    [[40.0, 160, 160, 80, 80, 130, 130, 80, 80, 40], [30, 30, 60, 60, 95, 95, 125, 125, 200, 200]]
+)
+F = F_PX * [1, -1]
+
+
+def f_mask():
+    x, y = np.meshgrid(np.arange(200) + 0.5, np.arange(230) + 0.5)
+    return shapely.contains_xy(shapely.Polygon(F_PX), x, y)
+
+
+def overlap(points, truth):
+    """Shared over united area, after matching only position and size."""
+    a, b = (
+        shapely.Polygon((p - whole.centroid.coords[0]) / np.sqrt(whole.area))
+        for p in (points, truth)
+        for whole in [shapely.Polygon(p)]
+    )
+    return a.intersection(b).area / a.union(b).area
+
+
+def assert_exactly(found, *truths):
+    """The outlines that a file gave cover the same points of the plane as the true ones."""
+    assert isinstance(found, list) and len(found) == len(truths), found
+    for each, truth in zip(found, truths, strict=True):
+        assert each.points is not None, each.remark
+        wrong = shapely.Polygon(each.points).symmetric_difference(shapely.Polygon(truth))
+        assert wrong.area < 1e-6 * shapely.Polygon(truth).area
+
+
+def assert_like(found, *truths, least=0.97):
+    assert isinstance(found, list) and len(found) == len(truths), found
+    for each, truth in zip(found, truths, strict=True):
+        assert each.points is not None, each.remark
+        assert overlap(each.points, truth) > least
+
+
+def refusal(found):
+    (only,) = found
+    assert only.points is None
+    return only.remark

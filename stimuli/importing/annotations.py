@@ -181,6 +181,8 @@ def _pairs(numbers: Any) -> Points:
 
 def _united(parts: list[Traced]) -> Traced:
     """The outline of an object that may be drawn in several parts."""
+    if not all(np.isfinite(points).all() for points, _ in parts):
+        raise ValueError("it has missing or infinite coordinates")
     # A stray click makes a part without area.
     solid = [part for part in parts if shapely.multipoints(part[0]).convex_hull.area != 0]
     if len(solid) < 2:

@@ -73,9 +73,10 @@ def _is_marched(points: Points) -> bool:
 def _is_find_contours(points: Points) -> bool:
     """It scans row by row, so a contour closes, and starts, in the last cell of its last row.
 
-    A contour whose columns were swapped or flipped afterwards starts elsewhere.
+    A contour whose columns were swapped or flipped afterwards starts in its first or last column.
     """
     if len(points) < _CHAIN_POINTS or points.min() < 0 or not _is_marched(points):
         return False
-    last_row, last_column = np.ceil(points[0]) == np.ceil(points.max(axis=0))
-    return bool(last_row and not last_column and (points[0] == points[-1]).all())
+    last_row, last_column = points[0] >= points.max(axis=0) - 1
+    first_column = points[0, 1] <= points[:, 1].min() + 1
+    return bool(last_row and not (last_column or first_column) and (points[0] == points[-1]).all())

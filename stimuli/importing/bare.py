@@ -2,6 +2,7 @@
 
 import csv
 import re
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -38,9 +39,9 @@ def bare_table(path: Path, lines: list[str]) -> tuple[Points, pd.DataFrame, bool
     title, rows = _rows(lines)
     if len(rows) < 2 or not any(all(map(NUMERIC.fullmatch, row[-2:])) for row in rows.values()):
         raise NoOutline("it has no rows of x and y")
-    first = next(iter(rows))
-    if numbered := _numbers_columns(rows[first]):
-        del rows[first]
+    (line, first), (_, second) = islice(rows.items(), 2)
+    if numbered := _numbers_columns(first, len(second)):
+        del rows[line]
     width = len(next(iter(rows.values())))
     for number, cells in rows.items():
         if len(cells) != width:
@@ -54,7 +55,9 @@ def bare_table(path: Path, lines: list[str]) -> tuple[Points, pd.DataFrame, bool
     else:
         lines_of = np.repeat(list(rows), 2).reshape(-1, 2)
     others = frame.iloc[:, :-2]
-    if frame.shape[1] < 2 or not all(is_bookkeeping(others[key]) for key in others):
+    # A header with a name too few stands over row names, which may be any.
+    indexed = width == 3 and (first[-1] == "1" if numbered else title == ["v1", "v2"])
+    if frame.shape[1] < 2 or not (indexed or all(is_bookkeeping(others[key]) for key in others)):
         raise ValueError(f"it has {width} columns and no header; name them, as in shape,x,y")
     points = _points(path, frame.iloc[:, -2:].to_numpy(), lines_of)
     if width == 2 and not title and _starts_with_header(path, rows, points):
@@ -83,17 +86,15 @@ def _is_title(line: str, following: list[str]) -> bool:
     if len(cells) < 2 or not any(map(NUMERIC.fullmatch, cells)):
         return True
     named_row = len(cells) > 2 and any(split_cells(row)[:1] == cells[:1] for row in following)
-    return bool(_WORD.search(line)) and not re.search(r'[,;|\t"]', line) and not named_row
+    tabbed_row = "\t" in line and all(re.search(r"\d", cell) for cell in line.split("\t"))
+    return bool(_WORD.search(line)) and not (re.search('[,;|"]', line) or named_row or tabbed_row)
 
 
-def _numbers_columns(cells: list[str]) -> bool:
-    """Whether this is surely pandas' header 0, 1, 2, …, which `0,1` alone need not be."""
+def _numbers_columns(cells: list[str], width: int) -> bool:
+    """Whether this is surely pandas' header 0, 1, 2, …, which `0,1` over two columns is not."""
     names = cells[cells[0] == "" :]
-    return (
-        len(cells) > 2
-        and names == [str(i) for i in range(len(names))]
-        and (cells[0] == "" or len(cells) > 3)
-    )
+    counts = len(names) > 1 and names == [str(i) for i in range(len(names))]
+    return counts and (width > len(names) or width > 2)
 
 
 def _turned(

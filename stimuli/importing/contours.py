@@ -14,6 +14,7 @@ _OPEN_STEPS, _OPEN_SAMPLED_STEPS = 10, 3  # refused: any curve, and a sampled on
 _SAMPLED = 12  # points; fewer are a polygon's corners, whose last side may be its longest
 _DOUBTFUL_STEPS, _DOUBTFUL_MEDIAN_STEPS = 1.5, 10  # closed, with a remark
 _PIECE_STEPS = 2  # a piece between NaNs gets few, as it could be a contour with missing points
+_STRAY_STEPS = 3  # from a suspect point to both of its neighbours
 _JUMP_STEPS = 3  # from one outline to the next
 _NEGLIGIBLE = 0.02  # of the outline's extent: a gap, a spur or a loop
 _SPUR_PX = 3  # a longer line of single pixels is part of the shape
@@ -24,10 +25,10 @@ def outline(points: Points, axes: Axes, remark: str = "") -> tuple[Points, str]:
     """A contour upright, closed and untangled, with remarks on each thing that this took."""
     if len(points) < 3 or not np.isfinite(points).all():
         return points, remark  # `checked_outline` says what is wrong
-    closing = _closing(points)
+    closing, stray = _closing(points), _stray(points)
     points, turned = upright(points, axes)
     points, mended = untangled(points)
-    return points, joined(remark, turned, closing, mended)
+    return points, joined(remark, turned, closing, stray, mended)
 
 
 def is_open(z: np.ndarray, steps: float = _PIECE_STEPS) -> bool:
@@ -48,6 +49,18 @@ def _closing(points: Points) -> str:
         )
     doubtful = is_open(z, _DOUBTFUL_STEPS) or gap > _DOUBTFUL_MEDIAN_STEPS * np.median(steps)
     return "its ends lie apart, and were joined by a straight line" * bool(doubtful)
+
+
+def _stray(points: Points) -> str:
+    """A remark on one point far from both of its neighbours, as a typo or a row of sums is."""
+    steps = np.abs(as_complex(points - np.roll(points, 1, axis=0)))
+    reach = np.minimum(steps, np.roll(steps, -1))
+    if len(points) < _SAMPLED or reach.max() <= _STRAY_STEPS * np.sort(steps)[-3]:
+        return ""
+    x, y = points[reach.argmax()]
+    return (
+        f"the point ({x:g}, {y:g}) lies far from the rest; remove it if it is none of the outline"
+    )
 
 
 def untangled(points: Points) -> tuple[Points, str]:

@@ -18,6 +18,7 @@ _CARD_SHARE = 0.6  # of the picture
 _CARD_CONTRAST, _CARD_RANGE = 0.2, (0.002, 0.998)  # between quantiles that ignore stray pixels
 _FRAME_HOLE, _HOLE_FILL = 0.3, 0.9  # a frame's hole, as shares of the frame's box and of its own
 _RIM_PX = 2
+_GRID_PX = 3  # wider than a grid's lines
 _ONE_PIECE = 0.85  # the share of the largest piece, as an object with specks has
 _NOTCH_MOUTH = 0.5  # of the notch's width; feet or a neck on the edge are narrower
 _EITHER = (
@@ -59,7 +60,7 @@ def separate(pixels: np.ndarray, figure: str, opacity: float) -> tuple[Box, Cove
         if _is_patterned(pixels[card], solid) and (clear or figure == "auto"):
             inner, cover = card, _by_colour(pixels[card], figure)
             mask = cover(pixels[card]) > 0.5
-    if mask.any() and (axes := inside_axes(mask, without_holes(mask))):
+    if mask.any() and (axes := _axes(mask)):
         plot = pixels[inner][axes]
         rows, columns = (
             slice(outer.start + side.start, outer.start + side.stop)
@@ -67,11 +68,19 @@ def separate(pixels: np.ndarray, figure: str, opacity: float) -> tuple[Box, Cove
         )
         if _TRANSPARENT < (plot[..., 3] < solid / 2).mean() < 1 - _TRANSPARENT:
             return (rows, columns), by_opacity
-        if _is_patterned(plot, solid):
+        if mask[axes].mean() < 0.5 or _is_patterned(plot, solid):
             inner, cover = (rows, columns), _by_colour(plot, figure)
     if cover is not by_opacity and figure == "auto" and _could_be_notch(cover(pixels[inner]) > 0.5):
         raise ValueError(_EITHER)
     return inner, cover
+
+
+def _axes(mask: np.ndarray) -> Box | None:
+    """The inside of a plot's frame, or of its panel, which a grid may cut into tiles."""
+    if box := inside_axes(mask, without_holes(mask)):
+        return box
+    tiled = ndimage.grey_closing(mask, _GRID_PX)
+    return inside_axes(tiled, without_holes(tiled))
 
 
 def _is_patterned(pixels: np.ndarray, solid: float) -> bool:

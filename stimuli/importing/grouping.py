@@ -90,5 +90,7 @@ def _uncrosses(points: Points, starts: np.ndarray) -> bool:
     pieces = np.split(points, starts)
     if any(len(piece) < _FEWEST or is_open(as_complex(piece)) for piece in pieces):
         return False
+    if np.isnan(points).any():
+        return False
     whole, *each = (shapely.linearrings(part).is_simple for part in (points, *pieces))
     return all(each) and not whole

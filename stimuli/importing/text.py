@@ -65,10 +65,7 @@ def _text_outlines(path: Path, lines: list[str], encoding: str, axes: Axes) -> l
     doubt = ""
     if header := _header(lines):
         number, x, y, pixels = header
-        # Empty lines stand in for the title, so that messages count lines as an editor does.
-        lines = [""] * number + [lines[number].lstrip("#% "), *lines[number + 1 :]]
-        lines = ["" if re.match(r"[#%](\s|$)", line) else line for line in lines]
-        table = parse_table(path, (x, y), "\n".join(lines), encoding)
+        table = parse_table(path, (x, y), _from_header(lines, number), encoding)
         outlines, doubt = _named(table, x, y), table.doubt
     elif (z := _complex_numbers(lines)) is not None:
         outlines, pixels = [Outline("", as_points(z))], False
@@ -111,6 +108,16 @@ def _header(lines: list[str]) -> tuple[int, str, str, bool] | None:
     return found
 
 
+def _from_header(lines: list[str], number: int) -> str:
+    """The table alone, on the lines where it stood, so that messages count as an editor does."""
+    header, body = lines[number].lstrip("#% "), lines[number + 1 :]
+    if not re.search("shape|name|label", header, re.IGNORECASE):  # a name may begin with #
+        body = ["" if re.match(r"[#%](\s|$)", line) else line for line in body]
+    # pandas' index has no name, but starts again with each outline of a concatenated table.
+    header = re.sub(rf'^("")?(?=[{SEPARATORS}])', "unnamed", header)
+    return "\n".join([""] * number + [header, *body])
+
+
 def _has_number(cells: list[str]) -> bool:
     return any(map(NUMERIC.fullmatch, cells))
 
@@ -121,7 +128,10 @@ def _named(table: Table, x: str, y: str) -> list[Outline]:
         raise InputError(f"{table.path}: there are no points under the header. Add them.")
     if "shape" in frame:
         return table_outlines(replace(table, frame=table.frame.rename(columns={x: "x", y: "y"})))
-    return _grouped(table.path, np.column_stack([table.numbers(x), table.numbers(y)]), frame)
+    given = ~table.frame[[x, y]].isin(["NaN", "nan", "NA"]).all(axis=1).to_numpy()
+    points, rest = np.full((len(frame), 2), np.nan), replace(table, frame=table.frame[given])
+    points[given] = np.column_stack([rest.numbers(x), rest.numbers(y)])
+    return _grouped(table.path, points, frame)
 
 
 def _grouped(path: Path, points: Points, others: pd.DataFrame) -> list[Outline]:

@@ -70,7 +70,13 @@ def _trace(image: Image.Image, figure: str, opacity: float) -> tuple[Points, str
     pixels = _pixels(image, np.s_[0 : image.height, 0 : image.width], step)
     inner, cover = separate(pixels, figure, opacity)
     field = cover(pixels[inner])
-    mask, remark = _main_object(field > 0.5)
+    framed = field.shape != pixels.shape[:2]
+    try:
+        mask, remark = _main_object(field > 0.5)
+    except _Broken as error:
+        hint = "if it is a plot, save it without grid and legend" * framed
+        raise _Broken(joined(str(error), hint)) from None
+    remark = joined("a card, frame or axes around it were removed" * framed, remark)
     if mask.mean() > _WHOLE_PICTURE:
         raise ValueError("its figure fills the whole picture; add a margin around the object")
     if _is_cut(mask):
