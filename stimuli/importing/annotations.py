@@ -156,7 +156,10 @@ def _object(parts: list[dict[str, Any]]) -> Traced:
 
 
 def _shape(shape: dict[str, Any]) -> Traced:
-    kind, points = shape.get("shape_type") or "polygon", _pairs(shape["points"])
+    kind, points = (
+        str(shape.get("shape_type") or "polygon").strip().lower(),
+        _pairs(shape["points"]),
+    )
     if kind == "polygon" or (kind == "linestrip" and (points[0] == points[-1]).all()):
         return untangled(points)
     if kind == "circle":  # its centre, and a point on it

@@ -33,13 +33,13 @@ def read(path: Path, options: Options) -> list[Found]:
     except ValueError as error:
         pickled = ", or holds pickled objects, which can run code; save plain arrays"
         raise ValueError("it is damaged" + pickled * ("pickle" in str(error))) from None
-    found = array_outlines(content, options) or _mask_outlines(content, options)
+    found = _curve_outlines(content, options) or _mask_outlines(content, options)
     if not found:
         raise NoOutline("it has no array of x and y or of complex points, and no mask")
     return found
 
 
-def array_outlines(content: Any, options: Options) -> list[Found]:
+def _curve_outlines(content: Any, options: Options) -> list[Found]:
     curves = []
     for place, name, array in _arrays(content, "", ""):
         pieces = _split(np.squeeze(array))

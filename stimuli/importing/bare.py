@@ -20,6 +20,7 @@ _COMMENT = re.compile(r"(%|#(?!N/A|[A-Z/0]+[!?])).*")  # a spreadsheet's #DIV/0!
 _WORD = re.compile(r"\b(?!nan?\b|inf\b)[^\W\d]{2}", re.IGNORECASE)
 _STRAY_STEPS = 3  # a first or last point this many longest steps from both neighbours is suspect
 _SAMPLED = 12  # points; among fewer, a long step means nothing
+_DEFAULT_NAMES = (["v1", "v2"], ["x1", "x2"], ["var1", "var2"])  # R's and MATLAB's
 Rows = dict[int, list[str]]  # by line
 
 
@@ -56,11 +57,14 @@ def bare_table(path: Path, lines: list[str]) -> tuple[Points, pd.DataFrame, bool
         lines_of = np.repeat(list(rows), 2).reshape(-1, 2)
     others = frame.iloc[:, :-2]
     # A header with a name too few stands over row names, which may be any.
-    indexed = width == 3 and (first[-1] == "1" if numbered else title == ["v1", "v2"])
+    indexed = width == 3 and (
+        len(first) - (first[0] == "") == 2 if numbered else title in _DEFAULT_NAMES
+    )
     if frame.shape[1] < 2 or not (indexed or all(is_bookkeeping(others[key]) for key in others)):
         raise ValueError(f"it has {width} columns and no header; name them, as in shape,x,y")
     points = _points(path, frame.iloc[:, -2:].to_numpy(), lines_of)
-    if width == 2 and not title and _starts_with_header(path, rows, points):
+    headed = title in _DEFAULT_NAMES or axis_columns(title[-2:])
+    if width == 2 and not headed and _starts_with_header(path, rows, points):
         points, others = points[1:], others[1:]
     x, y, pixels = axis_columns(title[-2:]) or (0, 1, False)
     return points[:, [x, y]], others, pixels
@@ -93,8 +97,15 @@ def _is_title(line: str, following: list[str]) -> bool:
 def _numbers_columns(cells: list[str], width: int) -> bool:
     """Whether this is surely pandas' header 0, 1, 2, …, which `0,1` over two columns is not."""
     names = cells[cells[0] == "" :]
-    counts = len(names) > 1 and names == [str(i) for i in range(len(names))]
-    return counts and (width > len(names) or width > 2)
+    counts = len(names) > 1 and all(map(_is_number, names, range(len(names))))
+    return counts and width > 2
+
+
+def _is_number(cell: str, value: int) -> bool:
+    try:
+        return parse_number(cell) == value
+    except ValueError:
+        return False
 
 
 def _turned(
@@ -128,10 +139,10 @@ def _starts_with_header(path: Path, rows: Rows, points: Points) -> bool:
         return False
     reach, longest = np.abs(z[[1, -1]] - z[0]), np.abs(np.diff(z[1:])).max()
     stray = len(z) > _SAMPLED and reach.min() > _STRAY_STEPS * longest
-    if first in (["0", "1"], [str(len(rest)), "2"]):
+    if z[0] in (1j, len(rest) + 2j):
         cells = [cell for _, row in rest for cell in row]
         # pandas writes a whole float as 40.0, and would not have written this point as 0,1.
-        floats = all(re.search("[.,eE]", cell) for cell in cells)
+        floats = "".join(first).isdecimal() and all(re.search("[.,eE]", cell) for cell in cells)
         if stray or (floats and any(re.search(r"[.,]0+$", cell) for cell in cells)):
             return True
         in_step = len(z) > _SAMPLED or np.abs(z).max() < _SAMPLED  # or typed on a small grid

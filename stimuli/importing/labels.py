@@ -14,6 +14,7 @@ from amodal.stimuli.importing.tracing import WORKING_PX, trace, trace_mask
 _TOO_DARK = 64  # greys up to this are numbers, since nobody could see them as a picture
 _FLAT = 0.5  # the share of a mask's marked pixels that have only their like as neighbours
 _SOFT = 0.01  # the share of them that may have values with no such pixel, as a soft edge has
+_THIN_LABELS = 1  # such values may be a border drawn around the objects
 _PART = 0.05  # of the marked area; a smaller patch of colour is a detail, not an object
 _VOC = [0, 0, 0, 128, 0, 0, 0, 128, 0]  # how the palette of PASCAL VOC and LabelMe begins
 _VOC_VOID = 255  # the band that it draws around objects
@@ -28,6 +29,8 @@ def mask_outlines(image: Image.Image, figure: str) -> list[Found] | None:
     values = _values(image.resize(size, Image.Resampling.NEAREST))
     ground = _ground(values)
     if figure == "labels":
+        if (values != ground).any() and not _is_flat(values, ground):
+            return [Found(None, "it has soft edges or shading, so it is no mask of labels")]
         return list(_each(_values(image), ground))
     marked = np.unique(values[values != ground])
     if len(marked) < 2 or not _is_flat(values, ground):
@@ -86,7 +89,9 @@ def _is_flat(values: np.ndarray, ground: float) -> bool:
         return False
     # A soft edge gives the ground neighbours whose values fill no patch.
     edge = marked & ndimage.binary_dilation(~marked)
-    return bool(np.isin(values[edge], values[inner], invert=True).mean() <= _SOFT)
+    soft = np.isin(values[edge], values[inner], invert=True)
+    few = len(np.unique(values[edge][soft])) <= _THIN_LABELS < len(np.unique(values[inner]))
+    return bool(few or soft.mean() <= _SOFT)
 
 
 def _outer_parts(values: np.ndarray, ground: float) -> int:
@@ -100,8 +105,6 @@ def _outer_parts(values: np.ndarray, ground: float) -> int:
 def _each(values: np.ndarray, ground: float) -> Iterator[Found]:
     kinds = np.unique(values)
     check_count(len(kinds) - 1, "labels")
-    if len(kinds) == 1:
-        yield Found(None, "it is blank: the whole picture has one colour")
     numbers = np.searchsorted(kinds, values).astype(np.uint16) + 1
     coloured = values.dtype == np.uint32
     for kind, box in zip(kinds.tolist(), ndimage.find_objects(numbers), strict=True):

@@ -25,7 +25,7 @@ from amodal.stimuli.importing import tps
 from amodal.stimuli.importing.axes import axis_columns
 from amodal.stimuli.importing.bare import NUMERIC, bare_table, split_cells
 from amodal.stimuli.importing.contours import apart, outline
-from amodal.stimuli.importing.found import Axes, Found, NoOutline, Options, attempt
+from amodal.stimuli.importing.found import Axes, Found, NoOutline, Options, attempt, joined
 from amodal.stimuli.importing.grouping import groups
 from amodal.stimuli.sets import NOTES, Outline, table_outlines
 
@@ -80,6 +80,9 @@ def _text_outlines(path: Path, lines: list[str], encoding: str, axes: Axes) -> l
             name = each.name and each.name + count
             finish = partial(outline, as_points(z), "y-down" if pixels else axes, doubt)
             found.append(attempt(finish, name, name or count.strip(), each.notes))
+    if len(found) == 1 and found[0].points is None and "crosses" in found[0].remark:
+        mend = "list its points in order, or name several outlines in a column called shape"
+        found = [replace(found[0], remark=joined(found[0].remark, mend))]
     if len(found) > 1:
         found = [replace(f, place=f.place or str(i)) for i, f in enumerate(found, start=1)]
     return found
@@ -138,7 +141,7 @@ def _grouped(path: Path, points: Points, others: pd.DataFrame) -> list[Outline]:
     notes = [key for key in NOTES if key in others]
     return [
         Outline(
-            f"{path.stem} {name}" if name.isdecimal() and "name" not in others else name,
+            f"{path.stem} {name}" if NUMERIC.fullmatch(name) and "name" not in others else name,
             points[rows],
             {key: next(filter(None, others[key].iloc[rows]), "") for key in notes},
         )

@@ -7,6 +7,7 @@ from figures import F_PX, F, assert_like, f_mask, picture, refusal
 from matplotlib import style
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
+from scipy import ndimage
 
 from amodal.stimuli.importing.found import Options
 from amodal.stimuli.importing.reading import read_file
@@ -175,6 +176,13 @@ def test_a_drawing_in_flat_colours_is_one_object_with_a_remark(tmp_path):
 def test_a_soft_edge_is_no_label(tmp_path):
     soft = Image.fromarray(np.uint8(f_mask() * 40)).resize((333, 383), Image.Resampling.BILINEAR)
     assert_like(read(tmp_path, soft), F, least=0.99)
+    assert "no mask of labels" in refusal(read(tmp_path, soft, figure="labels"))
+
+
+def test_a_border_around_labels_does_not_join_them(tmp_path):
+    labels = touching()
+    labels[ndimage.binary_dilation(labels) & (labels == 0)] = 3
+    assert_like(read(tmp_path, Image.fromarray(np.uint8(labels)))[:2], F, BLOCK, least=0.99)
 
 
 @pytest.mark.parametrize("kind", ["f8", ">f8", "f2", "i8", "u8", "u4", "i1", "i2", "?"])

@@ -31,6 +31,7 @@ def frame(points, names=None):
 WRITTEN = {
     "pandas": lambda p: frame(p).to_csv(),
     "pandas without index": lambda p: frame(p).to_csv(index=False),
+    "pandas under a title": lambda p: "My outline\n" + frame(p).to_csv(index=False),
     "pandas without header": lambda p: frame(p).to_csv(header=False),
     "pandas with names": lambda p: frame(p, ["x", "y"]).to_csv(),
     "pandas in German": lambda p: frame(p).to_csv(sep=";", decimal=",", index=False),
@@ -100,7 +101,7 @@ def test_no_way_of_saving_changes_the_outline(
     assert_exactly(read(folder, (title + text).replace("\n", end), encoding=encoding), OVAL)
 
 
-@pytest.mark.parametrize("first", ["0,1", "24,2"])
+@pytest.mark.parametrize("first", ["0,1", "0.00,1.00", "24,2"])
 def test_a_header_of_numbers_far_from_a_contour_is_no_point(tmp_path, first):
     assert_exactly(read(tmp_path, f"{first}\n{rows(OVAL.round())}"), OVAL.round())
 
