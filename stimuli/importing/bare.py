@@ -18,7 +18,7 @@ from amodal.stimuli.importing.grouping import is_bookkeeping
 NUMERIC = re.compile(r"[+\-−–]?[.,．]?\d([\d.,．'’]| \d{3})*([eE][+-]?\d+)?|nan?", re.IGNORECASE)
 _COMMENT = re.compile(r"(%|#(?!N/A|[A-Z/0]+[!?])).*")  # a spreadsheet's #DIV/0! is none
 _WORD = re.compile(r"\b(?!nan?\b|inf\b)[^\W\d]{2}", re.IGNORECASE)
-_STRAY_STEPS = 3  # a first or last point this many longest steps from both neighbours is suspect
+_STRAY_STEPS = 3  # a first point this many longest steps from both neighbours is suspect
 _SAMPLED = 12  # points; among fewer, a long step means nothing
 _DEFAULT_NAMES = (["v1", "v2"], ["x1", "x2"], ["var1", "var2"])  # R's and MATLAB's
 Rows = dict[int, list[str]]  # by line
@@ -30,7 +30,7 @@ def split_cells(line: str) -> list[str]:
     outside = re.sub(r'"[^"]*"', "0", line)
     separator = next((mark for mark in ";|" if mark in outside), ",")
     if separator == "," and ("," not in outside or re.search(r"\d\s+[-+−.\d]", outside)):
-        return [cell.strip('"') for cell in re.findall(r'"[^"]*"|[^ \t]+', line)]
+        return [cell.strip('"') for cell in re.findall(r'"[^"]*"|\S+', line)]
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return [cell.strip() for cell in cells]
 

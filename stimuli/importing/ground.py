@@ -14,7 +14,7 @@ Cover = Callable[[np.ndarray], np.ndarray]
 # All these limits are empirical.
 _TRANSPARENT = 0.001  # the share of clear pixels from which opacity marks the figure
 _CARD_FILL = 0.96  # of its bounding box: a rectangle, perhaps with rounded corners
-_CARD_SHARE = 0.6  # of the picture
+_CARD_SHARE = 0.2  # of the picture; a tall mask shown by imshow has a third
 _CARD_CONTRAST, _CARD_RANGE = 0.2, (0.002, 0.998)  # between quantiles that ignore stray pixels
 _FRAME_HOLE, _HOLE_FILL = 0.3, 0.9  # a frame's hole, as shares of the frame's box and of its own
 _RIM_PX = 2

@@ -11,7 +11,7 @@ from amodal.stimuli.importing.contours import are_separate, is_open, jumps
 
 _NAMING = re.compile(
     r"(.*[\W_])?(id|name|label|shape|specimen|object|outline|contour|polygon|roi|file|filename"
-    r"|image|animal|species|item|stimulus)(id)?([\W_].*)?"
+    r"|image|animal|species|item|stimulus)[\W_]?(id|name|no|nr|num|number|index|idx)?"
 )
 _FEWEST = 3  # points of an outline
 
@@ -30,15 +30,8 @@ def groups(points: Points, others: pd.DataFrame) -> list[tuple[str, slice]]:
     if starts and _are_arcs(points, starts):
         naming, starts = [], []
     if not starts:
-        restarts = [_restarts(others[key]) for key in others]
-        candidates = [
-            (keys, at)
-            for keys, at in [
-                *(([key], at) for key, at in runs.items()),
-                *(([], at) for at in restarts),
-            ]
-            if len(at)
-        ]
+        candidates = [([key], at) for key, at in runs.items() if len(at)]
+        candidates += [([], at) for key in others if len(at := _restarts(others[key]))]
         gaps = np.flatnonzero(np.diff(others.index) > 1) + 1
         for keys, at in candidates:
             if are_separate(points, at) or _uncrosses(points, at):
@@ -88,9 +81,7 @@ def _are_arcs(points: Points, starts: list[int]) -> bool:
 def _uncrosses(points: Points, starts: np.ndarray) -> bool:
     """Whether the points cross themselves as one outline, but not as these closed pieces."""
     pieces = np.split(points, starts)
-    if any(len(piece) < _FEWEST or is_open(as_complex(piece)) for piece in pieces):
-        return False
-    if np.isnan(points).any():
+    if np.isnan(points).any() or any(len(p) < _FEWEST or is_open(as_complex(p)) for p in pieces):
         return False
     whole, *each = (shapely.linearrings(part).is_simple for part in (points, *pieces))
     return all(each) and not whole

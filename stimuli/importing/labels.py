@@ -13,7 +13,7 @@ from amodal.stimuli.importing.tracing import WORKING_PX, trace, trace_mask
 # All these limits are empirical.
 _TOO_DARK = 64  # greys up to this are numbers, since nobody could see them as a picture
 _FLAT = 0.5  # the share of a mask's marked pixels that have only their like as neighbours
-_SOFT = 0.01  # the share of them that may have values with no such pixel, as a soft edge has
+_SOFT = 0.01  # the share of their rim that may have values with no such pixel, as a soft edge has
 _THIN_LABELS = 1  # such values may be a border drawn around the objects
 _PART = 0.05  # of the marked area; a smaller patch of colour is a detail, not an object
 _VOC = [0, 0, 0, 128, 0, 0, 0, 128, 0]  # how the palette of PASCAL VOC and LabelMe begins

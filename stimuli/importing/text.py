@@ -97,13 +97,10 @@ def _header(lines: list[str]) -> tuple[int, str, str, bool] | None:
             names = column_names(line.lstrip("#% "), separator)
             if columns := axis_columns(names):
                 x, y, pixels = columns
-                below = [column_names(row, separator) for _, row in filled[at + 1 :]]
+                below = [row for _, row in filled[at + 1 :]]
                 # A title that mentions x and y has no such columns under it.
-                if not below or any(
-                    len(row) >= len(names) or (separator != " " and len(row) > max(x, y))
-                    for row in below
-                    if _has_number(row)
-                ):
+                needed = len(names) if separator == " " else max(x, y) + 1
+                if not below or any(_is_row(row, separator, needed) for row in below):
                     found = number, names[x], names[y], pixels
                 break
         if found and found[0] != number and _has_number(split_cells(line)):
@@ -121,8 +118,13 @@ def _from_header(lines: list[str], number: int) -> str:
     return "\n".join([""] * number + [header, *body])
 
 
+def _is_row(line: str, separator: str, width: int) -> bool:
+    cells = line.split(separator.strip(" ") or None)
+    return len(cells) >= width and _has_number(cells)
+
+
 def _has_number(cells: list[str]) -> bool:
-    return any(map(NUMERIC.fullmatch, cells))
+    return any(NUMERIC.fullmatch(cell.strip().strip('"')) for cell in cells)
 
 
 def _named(table: Table, x: str, y: str) -> list[Outline]:

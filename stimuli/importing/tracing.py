@@ -27,6 +27,8 @@ _MARGIN_PX, _PADDING_PX = 3, 5  # room for an object's soft rim, and for the blu
 _STRIP_ROWS = 64
 _HAIRLINE_COVER = 0.8  # enough to stay inside the outline, which lies at 0.5
 _KEPT_AREA = 0.95  # an outline with less of the object has lost a real part
+_RECTANGLE = 0.995  # of its bounding box
+_FRAMED = "a card, frame or axes around it were removed"
 _CUT = "the edge of the picture is part of the outline"
 
 
@@ -46,8 +48,8 @@ def trace(image: Image.Image, figure: str) -> tuple[Points, str]:
         # Translucent parts may complete it, but only a clean, solid result is believed.
         with suppress(ValueError):
             points, remark = _trace(image, figure, _TRANSLUCENT)
-            if not remark and abs(compactness(points)) > _SOLID:
-                return points, "it holds together only by translucent parts"
+            if remark in ("", _FRAMED) and abs(compactness(points)) > _SOLID:
+                return points, joined(remark, "it holds together only by translucent parts")
         raise
 
 
@@ -76,11 +78,13 @@ def _trace(image: Image.Image, figure: str, opacity: float) -> tuple[Points, str
     except _Broken as error:
         hint = "if it is a plot, save it without grid and legend" * framed
         raise _Broken(joined(str(error), hint)) from None
-    remark = joined("a card, frame or axes around it were removed" * framed, remark)
+    remark = joined(_FRAMED * framed, remark)
     if mask.mean() > _WHOLE_PICTURE:
         raise ValueError("its figure fills the whole picture; add a margin around the object")
     if _is_cut(mask):
         remark = joined(remark, _CUT)
+    if mask[bounds(mask)].mean() > _RECTANGLE:
+        remark = joined(remark, "it is a rectangle; if the object is inside that, crop to it")
     # Look again at the object alone, which a large picture has at a finer step.
     rows, columns = (
         slice(

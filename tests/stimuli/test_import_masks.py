@@ -36,6 +36,8 @@ PLOTS = {
     "imshow": lambda a: a.imshow(f_mask()),
     "imshow in grey": lambda a: a.imshow(f_mask(), cmap="gray"),
     "imshow in reverse": lambda a: a.imshow(f_mask(), cmap="gray_r"),
+    "imshow without axes": lambda a: (a.imshow(f_mask()), a.axis("off")),
+    "grey imshow without axes": lambda a: (a.imshow(f_mask(), cmap="gray"), a.axis("off")),
     "imshow with a bar": lambda a: a.figure.colorbar(a.imshow(f_mask())),
 }
 
@@ -90,7 +92,8 @@ def test_a_small_rectangle_with_a_pattern_is_still_a_shape(tmp_path):
     image = Image.new("L", (300, 300), 255)
     ImageDraw.Draw(image).rectangle((50, 50, 149, 169), 0)
     ImageDraw.Draw(image).ellipse((80, 80, 120, 120), 255)
-    assert_like(read(tmp_path, image), BLOCK)
+    assert_like(found := read(tmp_path, image), BLOCK)
+    assert "it is a rectangle" in found[0].remark
 
 
 ARCH = np.array([[0, 0], [3, 0], [3, 6], [7, 6], [7, 0], [10, 0], [10, 10], [0, 10.0]])

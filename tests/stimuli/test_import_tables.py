@@ -53,6 +53,7 @@ WRITTEN = {
     "MATLAB complex row": lambda p: rows(p, "{x:g}{y:+g}i").strip().replace("\n", ","),
     "complex under a title": lambda p: "My shape\n" + rows(p, "{x:g}{y:+g}i"),
     "ImageJ": lambda p: " ,Label,Area,X,Y\n" + rows(p, "{i},a.tif,0,{x:g},{y:g}", 1),
+    "no-break spaces": lambda p: rows(p, "{x:g}\u00a0{y:g}"),
     "named points": lambda p: "label,x,y\n" + rows(p, "p{i},{x:g},{y:g}"),
     "units, y first": lambda p: "Y (mm),X (mm)\n" + rows(p, "{y:g},{x:g}"),
     "suffixes, y first": lambda p: "t,pos_y,pos_x\n" + rows(p, "{i},{y:g},{x:g}"),
@@ -148,6 +149,7 @@ def two(form, header="", between=""):
         (two("ID,{i},{x:g},{y:g}", "specimen_id,coord_id,x,y\n"), ["a 1", "a 2"]),
         (two("horse,ID,{x:g},{y:g}", "label,id,x,y\n"), ["a 1", "a 2"]),
         (two("{x:g},{y:g},leafID", "x,y,Blatt\n"), ["leaf1", "leaf2"]),
+        (two("ID,ID5,{x:g},{y:g}", "ObjectID,object_area,x,y\n"), ["a 1", "a 2"]),
         (two("sID,{x:g},{y:g}", "name,x,y\n"), ["s1", "s2"]),
         (two("{i},{x:g},{y:g}", "point,x,y\n"), ["", ""]),
         (two("{i},{x:g},{y:g}", ",x,y\n"), ["", ""]),
@@ -159,7 +161,7 @@ def two(form, header="", between=""):
         (two("{x:g},{y:g}", "x,y\n", between="NaN,NaN\n"), ["", ""]),
         (rows([*F, F[0], *OVAL, OVAL[0]]), ["", ""]),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_table_may_hold_several_outlines(tmp_path, text, names):
     found = read(tmp_path, text)
@@ -176,7 +178,7 @@ def test_stretches_of_one_outline_stay_together(tmp_path, column):
 
 
 def test_a_shape_file_keeps_its_names_and_notes(tmp_path):
-    text = "shape,x,y,credit\n" + rows(F, '# 1,{x:g},{y:g},"A\n# B"')
+    text = "shape,x,y,credit\n" + rows(F - 500, '# 1,{x:g},{y:g},"A\n# B"')
     (found,) = read(tmp_path, text)
     assert (found.name, found.notes) == ("# 1", {"credit": "A\n# B"})
 
