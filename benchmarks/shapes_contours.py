@@ -56,6 +56,8 @@ def main(folder: Path, scratch: Path) -> None:
             np.save(scratch / "contour.npy", tracer(mask))
             (found,) = read_file(Options(), scratch / "contour.npy")
             remarks.update(found.remark.split("; "))
+            if "--row-column" in found.remark:  # as its user would
+                (found,) = read_file(Options(axes="row-column"), scratch / "contour.npy")
             if found.points is not None:
                 scores.append(overlap(found.points, mask))
         print(
