@@ -122,10 +122,10 @@ def _readme(name: str, cohort: Cohort, further: list[str]) -> str:
     ]
     if len(cohort.left_out):
         lines.append("\nLeft out:")
-        lines += [
-            f"- {row.participant}, session {row.session}, trials: {row.trials} ({row.reason})"
-            for row in cohort.left_out.itertuples()
-        ]
+        for out in cohort.omissions:
+            what = f"{out.participant}, session {out.session}, trials: {out.trials}"
+            by_folder = out.cause in ("copy", "set aside", "unread")
+            lines.append(f"- {out.folder if by_folder else what} ({out.reason})")
     return "\n".join(lines) + "\n"
 
 

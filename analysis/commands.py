@@ -100,4 +100,6 @@ def export(
         bids.write(folder, cohort)
     for row in cohort.left_out.itertuples():
         say(f"Left out {row.folder}, trials: {row.trials} ({row.reason})")
+    for note in cohort.notes:
+        say(note)
     say(f"Wrote {len(cohort.members)} {' and '.join(cohort.kinds)} session(s) to {out}")

@@ -2,51 +2,111 @@
 
 import hashlib
 import json
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock
+
 from amodal.common.errors import InputError
-from amodal.common.files import write_atomically
+from amodal.common.files import cache_dir, sync_folder, write_atomically
+
+Listing = dict[str, list[str]]  # each file's checksums
+_FRONT = ("report.html", "dataset_description.json")  # the first to go, and the last to come
 
 
 @contextmanager
 def replacing(out: Path, kind: str = "report") -> Iterator[Path]:
     """An empty folder to write in. On success its files take the place of the last run's in `out`.
 
-    Only files that amodal wrote, and nobody has changed since, are ever replaced or removed. A
-    manifest for each kind of output has their names and checksums.
+    They do so all together, or not at all. Only files that amodal wrote, and nobody has changed
+    since, are ever replaced or removed. A manifest for each kind of output has their checksums.
     """
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Give --out a folder.")
-    manifest = out / f".amodal-{kind}.json"
-    _check(out, _read(manifest), [])  # before the long work as well as after it
+    swap = _Swap(out, kind)
+    with swap.alone():
+        _check(out, _read(swap.manifest), [])  # before the long work as well as after it
     with tempfile.TemporaryDirectory() as folder:
         yield Path(folder)
-        _publish(Path(folder), manifest)
+        with swap.alone():
+            swap.publish(Path(folder))
 
 
-def _publish(stage: Path, manifest: Path) -> None:
-    files = sorted(path for path in stage.rglob("*") if path.is_file())
-    new = {path.relative_to(stage).as_posix(): [_checksum(path)] for path in files}
-    out, old = manifest.parent, _read(manifest)
-    _check(out, old, list(new))
-    # Both runs' files are on record until the end, so an interrupted run can be repeated.
-    both = {name: old.get(name, []) + new.get(name, []) for name in old | new}
-    write_atomically(manifest, json.dumps(both).encode())
-    for name in old:
-        (out / name).unlink(missing_ok=True)
-        with suppress(OSError):  # a folder that still holds something stays
-            for folder in Path(name).parents[:-1]:
-                (out / folder).rmdir()
-    for name in new:
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (out / name).write_bytes((stage / name).read_bytes())
-    write_atomically(manifest, json.dumps(new, indent=0).encode())
+class _Swap:
+    """New files are written in full beside the old ones, and then only renames follow.
+
+    The last is the manifest's. Until then all can be undone: by this run, or after a kill the next.
+    """
+
+    def __init__(self, out: Path, kind: str) -> None:
+        self.out, self.kind, self.manifest = out, kind, out / f".amodal-{kind}.json"
+        self.work = out / f".amodal-{kind}.swap"
+        self.old, self.new, self.pending = (self.work / n for n in ("old", "new", "manifest.json"))
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        code = hashlib.sha256(bytes(self.out.resolve())).hexdigest()[:16]
+        (cache_dir() / "locks").mkdir(parents=True, exist_ok=True)
+        try:
+            with FileLock(cache_dir() / "locks" / f"{code}.lock"):
+                self._settle()
+                try:
+                    yield
+                finally:
+                    self._settle()
+        except OSError as error:
+            path = Path(error.filename or self.out)
+            for hidden in (self.old, self.new):
+                path = self.out / path.relative_to(hidden) if hidden in path.parents else path
+            state = "is put back by the next run" if self.pending.exists() else "is as it was"
+            raise InputError(
+                f"{path}: {error.strerror}. Any earlier {self.kind} in {self.out} {state}. Close "
+                "the program that has the file open, free some disk space or choose another --out."
+            ) from None
+
+    def publish(self, stage: Path) -> None:
+        files = sorted(path for path in stage.rglob("*") if path.is_file())
+        new = {path.relative_to(stage).as_posix(): [_checksum(path)] for path in files}
+        old = _read(self.manifest)
+        _check(self.out, old, list(new))
+        for name in new:
+            write_atomically(self.new / name, (stage / name).read_bytes())
+        write_atomically(self.pending, json.dumps(new, indent=0).encode())
+        for name in sorted(old, key=lambda name: name not in _FRONT):
+            if (self.out / name).exists():
+                _move(name, self.out, self.old)
+        for name in sorted(new, key=lambda name: name in _FRONT):
+            _move(name, self.new, self.out)
+        self.pending.replace(self.manifest)
+        sync_folder(self.out)
+
+    def _settle(self) -> None:
+        """Undo a swap that did not reach its end, and clear up."""
+        if self.pending.exists():
+            new = _read(self.pending)
+            for name in sorted(new, key=lambda name: name not in _FRONT):
+                if not (self.new / name).exists() and _checksum(self.out / name) in new[name]:
+                    _move(name, self.out, self.new)
+            old = [p.relative_to(self.old).as_posix() for p in self.old.rglob("*") if p.is_file()]
+            for name in sorted(old, key=lambda name: name in _FRONT):
+                if not (self.out / name).exists():
+                    _move(name, self.old, self.out)
+            self.pending.unlink()
+        shutil.rmtree(self.work, ignore_errors=True)
 
 
-def _check(out: Path, old: dict[str, list[str]], new: list[str]) -> None:
+def _move(name: str, source: Path, target: Path) -> None:
+    (target / name).parent.mkdir(parents=True, exist_ok=True)
+    (source / name).replace(target / name)
+    with suppress(OSError):  # a folder that still holds something stays
+        for folder in Path(name).parents[:-1]:
+            (source / folder).rmdir()
+
+
+def _check(out: Path, old: Listing, new: list[str]) -> None:
     theirs = [
         name
         for name in dict.fromkeys([*old, *new])
@@ -60,7 +120,7 @@ def _check(out: Path, old: dict[str, list[str]], new: list[str]) -> None:
         )
 
 
-def _read(manifest: Path) -> dict[str, list[str]]:
+def _read(manifest: Path) -> Listing:
     try:
         listed = dict(json.loads(manifest.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):  # then nothing there counts as ours

@@ -4,7 +4,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +13,14 @@ from filelock import FileLock, Timeout
 from amodal.common.console import say
 from amodal.common.errors import InputError
 from amodal.common.files import sync_folder, write_atomically
-from amodal.common.tables import csv_bytes
 from amodal.conditions.schema import StudyConfig
 from amodal.conditions.seeds import seeded
-from amodal.experiment import log
+from amodal.experiment import log, recovery
 from amodal.experiment.identity import require_same_stimuli, same_study
-from amodal.experiment.info import Info, Kind, now, software
+from amodal.experiment.info import INFO, Info, Kind, now, software
 from amodal.experiment.participants import check_id, folded, participant_folder
 from amodal.experiment.record import Record, Session
+from amodal.experiment.spare import spares_dir
 from amodal.experiment.task import task_class
 
 
@@ -59,36 +59,63 @@ def claim(
     again: bool = False,
     observer: dict[str, Any] | None = None,
 ) -> Iterator[Record]:
-    """Lock and open the session to run. If it stops early, the reason is recorded."""
+    """Lock and open the session to run. If it stops early, the reason is recorded.
+
+    On leaving, the session is read back. If the folder lacks anything, `Unsaved` is raised in
+    place of whatever ended the session, so that no caller reports a save that did not happen.
+    """
     participant = check_id(participant)
+    if data.resolve().is_relative_to(spares_dir().resolve()):
+        raise InputError(
+            f"{data} is a spare copy, which amodal removes. Copy its sub-* folder into a data "
+            "folder, and name that with --data."
+        )
+    busy = InputError(
+        f"{data}: another program is running participant {participant} now. "
+        "Go on in that one, or close it first."
+    )
+    if recovery.running(data / f"sub-{participant}"):
+        raise busy
+    if kind != "simulated":
+        recovery.tell_of_others(data / f"sub-{participant}")
     try:
         lock_file(data, participant).parent.mkdir(parents=True, exist_ok=True)
         lock = FileLock(lock_file(data, participant)).acquire(timeout=0.5)
     except Timeout:
-        raise InputError(
-            f"{data}: another program is running participant {participant} now. "
-            "Go on in that one, or close it first."
-        ) from None
+        raise busy from None
     except OSError as error:
+        left = "".join(f"\n{w}" for w in recovery.waiting() if w.spare.participant == participant)
         raise InputError(
-            f"{data}: cannot write there ({error.strerror}). Choose another folder with --data."
+            f"{data}: cannot write there ({error.strerror}). Reconnect the drive, or choose "
+            f"another folder with --data.{left}"
         ) from None
     with lock:
-        record = _open(participant_folder(data, participant), config, kind, again, observer)
+        folder = participant_folder(data, participant)
+        for session in recovery.put_back(folder):
+            # The command is being repeated for this: with --again it must not begin another.
+            if again and session.info.ended and same_study(session.info, config, kind):
+                raise InputError(
+                    f"{session.folder} is finished, and now saved. For a further session, run "
+                    "the command once more."
+                )
+        record = _open(folder, config, kind, again, observer)
         try:
-            with closing(record):
-                yield record
+            yield record
         except BaseException as error:
-            with suppress(OSError):  # on a full disk, the next run does this instead
-                if not record.rows:
-                    _discard(record)
-                    record.folder.parent.rmdir()  # unless it has other sessions
-                elif not record.info.ended:
+            try:
+                if record.rows and not record.info.ended:
                     record.note_stop(str(error) or _NAMELESS.get(type(error), repr(error)))
+            finally:
+                record.close()
+            if not record.rows and not record.remarks:
+                with suppress(OSError):  # on a full disk, the next run does this instead
+                    _discard(record)
+                    folder.rmdir()  # unless it has other sessions
             raise
+        record.close()
 
 
-_OWN_FILES = {"session.json", "trials.csv", "psychopy.log"}
+_OWN_FILES = {INFO, log.LOG, "psychopy.log"}
 _NAMELESS: dict[type, str] = {KeyboardInterrupt: "Ctrl-C"}
 
 
@@ -99,7 +126,7 @@ def _open(
     earlier = [s for s in sessions_of(folder) if same_study(s.info, config, kind)]
     if earlier and not earlier[-1].info.ended:
         last = earlier.pop()
-        if last.rows:
+        if last.rows or last.remarks:
             return _resume(last, config)
         # Nothing was answered, so nothing is lost, and a config that was mended takes effect.
         _discard(last)
@@ -132,8 +159,8 @@ def _open(
     # Made under a hidden name, so that a session folder is either whole or absent.
     draft = folder / ".draft"
     shutil.rmtree(draft, ignore_errors=True)
-    header = csv_bytes([log.columns(task(config, info.plan, draft))])
-    for name, content in {**materials.files, "trials.csv": header}.items():
+    header = log.as_bytes(task(config, info.plan, draft), [])
+    for name, content in {**materials.files, log.LOG: header}.items():
         write_atomically(draft / name, content)
     info.write(draft)
     made = draft.rename(folder / f"ses-{info.session}")
@@ -154,11 +181,9 @@ def _discard(session: Session) -> None:
 
 def _resume(session: Session, config: StudyConfig) -> Record:
     record = Record(session.folder)
-    try:
-        record.note_resume()
-    except OSError:
-        record.close()
-        raise
+    record.note_resume()
+    for remark in record.remarks:
+        say(f"Note: in {record.folder}, {remark}.")
     say(f"Resuming {record.folder} at trial {len(record.rows) + 1}, from its stored plan.")
     if record.config != config:
         say("The config has changed since this session began. The session keeps its old one.")

@@ -36,7 +36,7 @@ def stimulus_codes(sessions: Sequence[Session]) -> dict[Session, tuple[str, ...]
 def _current(group: list[Session]) -> str:
     """This release's fingerprint, from any that can be read of sessions that stored the same."""
     for session in group:
-        with suppress(InputError):
+        with suppress(InputError, OSError):
             return session.task.fingerprint
     return group[0].info.fingerprint
 
@@ -54,7 +54,7 @@ def require_same_stimuli(data: Path, config: StudyConfig, kind: Kind) -> None:
         except Newer as error:
             say(f"Note: {error} Until then, its stimuli cannot be compared with this config's.")
             continue
-        except InputError:
+        except (InputError, OSError):
             continue  # someone else's damaged session must not cost this participant's hour
         changes = _changes(session.config.model_dump(mode="json"), config.model_dump(mode="json"))
         raise InputError(

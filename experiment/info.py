@@ -4,7 +4,7 @@ import platform
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
@@ -12,8 +12,10 @@ from pydantic_core import from_json
 from amodal.common.errors import InputError
 from amodal.common.files import read_bytes, write_atomically
 
+INFO = "session.json"
 FORMAT = 1  # rises with any change that an earlier release would misread
 Kind = Literal["real", "pilot", "simulated"]
+KINDS = get_args(Kind)  # in order of preference
 
 
 def now() -> str:
@@ -58,7 +60,7 @@ class Info(BaseModel, extra="allow"):  # a resume keeps what a newer release has
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        path = folder / "session.json"
+        path = folder / INFO
         content = read_bytes(path, limit_mb=100)
         try:
             data = from_json(content.decode("utf-8-sig"))
@@ -68,8 +70,11 @@ class Info(BaseModel, extra="allow"):  # a resume keeps what a newer release has
             raise damaged(folder, error) from None
         raise newer(folder, f"it has format {data['format']}, and this one reads up to {FORMAT}")
 
+    def as_bytes(self) -> bytes:
+        return self.model_dump_json(indent=1).encode()
+
     def write(self, folder: Path) -> None:
-        write_atomically(folder / "session.json", self.model_dump_json(indent=1).encode())
+        write_atomically(folder / INFO, self.as_bytes())
 
 
 def newer(folder: Path, sign: str) -> Newer:

@@ -15,6 +15,7 @@ from amodal.conditions.schema import DECIMALS
 from amodal.experiment.info import Info
 from amodal.experiment.task import Row, Task, Trial
 
+LOG = "trials.csv"
 TOLERANCE = 1.5e-4  # between a logged number and the plan's: far below a pixel
 _AS_WRITTEN = "Use the file as the session wrote it."
 _DECLARE = f"{_AS_WRITTEN} To leave data out of an analysis, declare it with --exclude."
@@ -35,6 +36,19 @@ def make_row(info: Info, task: Task, number: int, trial: Trial, response: Mappin
 
 def _stored(value: Any) -> Any:
     return round(float(value), DECIMALS) if isinstance(value, float) else value
+
+
+def as_bytes(task: Task, rows: list[Row]) -> bytes:
+    return csv_bytes([columns(task), *(row.values() for row in rows)])
+
+
+def begins(rows: list[Row], start: list[Row]) -> bool:
+    """Whether one log begins with another. Either may have been through a spreadsheet."""
+    return len(start) <= len(rows) and all(
+        a == b or (isinstance(a, float) and isinstance(b, float) and abs(a - b) <= 1e-3)
+        for row, other in zip(rows, start, strict=False)
+        for a, b in zip(row.values(), other.values(), strict=False)
+    )
 
 
 def whole_rows(content: bytes, task: Task) -> bytes:
@@ -83,9 +97,12 @@ def replay(path: Path, info: Info, task: Task) -> list[Row]:
                 )
         task.advance(row)
         rows.append(row)
+    return rows
+
+
+def require_whole(path: Path, info: Info, task: Task, rows: list[Row]) -> None:
     if info.ended and task.upcoming() is not None:
         raise InputError(f"{path}: trial {len(rows) + 1} is missing. {_DECLARE}")
-    return rows
 
 
 def _agrees(name: str, cell: str, value: Any, table: Table) -> bool:

@@ -18,6 +18,7 @@ def private_cache(tmp_path_factory, worker_id):
     """Tests never read or fill the user's cache. Parallel workers share one, and compile once."""
     base = tmp_path_factory.getbasetemp()
     os.environ["AMODAL_CACHE"] = str((base.parent if worker_id != "master" else base) / "cache")
+    os.environ["AMODAL_SPARE"] = str(base / "spare")
 
 
 @pytest.fixture(scope="session")

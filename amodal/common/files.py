@@ -1,7 +1,9 @@
 """Where cached results live, and writing that a crash cannot leave half done."""
 
 import os
+import sys
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -30,13 +32,24 @@ def write_atomically(path: Path, content: bytes) -> None:
         with draft.open("wb") as file:
             file.write(content)
             file.flush()
-            os.fsync(file.fileno())
+            sync_to_drive(file.fileno())
         draft.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
     sync_folder(path.parent)
+
+
+def sync_to_drive(handle: int) -> None:
+    """On macOS, fsync leaves the data in the drive's own cache, which a power cut empties."""
+    os.fsync(handle)
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # network drives do not offer it
+            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
 
 
 def sync_folder(folder: Path) -> None:

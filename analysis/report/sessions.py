@@ -19,11 +19,17 @@ def sessions_section(cohort: Cohort) -> Section:
     if len(left_out):
         blocks.append(Table("left-out", "Everything that was left out, and why.", left_out))
         part = left_out["trials"].map(lambda trials: "" if trials == "all" else f" trials {trials}")
-        reasons = (left_out["folder"] + part).groupby(left_out["reason"], sort=False)
-        told = [f"{listed(folders, 4)} ({reason})" for reason, folders in reasons]
-        cautions.append(f"Left out: {listed(told, 6)}.")
+        folders = left_out["folder"] + part
+        unread = [omission.cause == "unread" for omission in cohort.omissions]
+        # What could not be read has a line of its own, which a long list cannot cut short.
+        for (missed,), own in left_out.assign(unread=unread).groupby(["unread"]):
+            reasons = folders[own.index].groupby(own["reason"], sort=False)
+            told = [f"{listed(names, 4)} ({reason})" for reason, names in reasons]
+            opening = "Not read, so any data there are missing" if missed else "Left out"
+            cautions.append(f"{opening}: {listed(told, 6)}.")
     else:
         blocks.append("Nothing was left out but the practice trials.")
+    cautions += cohort.notes
     if (short := table["trials"] < table["planned"]).any():
         done = names + " (" + table["trials"].astype(str) + " of " + table["planned"].astype(str)
         cautions.append(f"Unfinished, and analysed as far as they go: {listed(done[short] + ')')}.")

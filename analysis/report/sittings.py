@@ -1,5 +1,6 @@
 """The sentences of a methods section that hold for any task: who took part, at what display."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from amodal.analysis.cohort import Cohort
@@ -16,11 +17,28 @@ def participants(cohort: Cohort) -> Iterator[str]:
             + f", {unfinished} of them unfinished" * bool(unfinished)
             + "."
         )
-    for row in cohort.left_out.itertuples():
-        if row.reason.startswith("excluded: "):
-            part = "session" if row.trials == "all" else f"trials {row.trials} of session"
-            reason = row.reason.removeprefix("excluded: ")
-            yield f"Excluded: {part} {row.session} of {row.participant} ({reason})."
+    yield from _left_out(cohort)
+
+
+def _left_out(cohort: Cohort) -> Iterator[str]:
+    """All data that the results lack. A mere copy of a session is not such data."""
+    others: Counter[str] = Counter()
+    for out in cohort.omissions:
+        session = f"session {out.session} of {out.participant}"
+        reason = out.reason.removeprefix("excluded: ")
+        if out.cause == "excluded":
+            part = "" if out.trials == "all" else f"trials {out.trials} of "
+            yield f"Excluded: {part}{session} ({reason})."
+        elif out.cause == "set aside":
+            yield f"Set aside: {out.folder} ({reason})."
+        elif out.cause == "unread":
+            yield f"Not analysed: {out.folder} ({reason})."
+        elif out.cause == "empty":
+            yield f"Not analysed: {session} ({reason})."
+        elif out.cause in ("kind", "study"):
+            others[out.reason.removesuffix("; see --kinds")] += 1
+    for reason, count in others.items():
+        yield f"Not analysed: {counted(count, 'session')} ({reason})."
 
 
 def display(cohort: Cohort) -> Iterator[str]:
