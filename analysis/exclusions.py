@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations, groupby
+from pathlib import PurePath
 from typing import Self
 
 import pandas as pd
@@ -33,7 +34,9 @@ class Exclusion:
         """Refuses one that matches nothing: a typing error must not leave the data in."""
         target, *reason = (part.strip() for part in re.split(r":(?![\\/])", text, maxsplit=1))
         why = f"excluded: {''.join(reason) or 'no reason given'}"
-        if form := _FORM.fullmatch(target):
+        session = re.match(r"sub-[^/]+/ses-\d+", target)
+        is_path = session and under(session[0], choice.found, choice.data)
+        if not is_path and (form := _FORM.fullmatch(target)):
             who, number, first, last = form.groups()
             if named := _by_name(who, number, choice):
                 if number is None:
@@ -43,9 +46,7 @@ class Exclusion:
             return cls(target, tuple(named), None, why, False)
         if form := _IN_FOLDER.fullmatch(target):
             named = under(form[1], choice.found, choice.data)
-            if len(set(map(identity, named))) == 1 and (choice.data / form[1]).resolve() in {
-                found.path.resolve() for found in named
-            }:
+            if len(named) == 1 and named[0].path.name == PurePath(form[1]).name:
                 return cls(target, tuple(named), _run(form[2], form[3]), why, False)
         known = dict.fromkeys(choice.labels[found].participant for found in choice.found)
         raise InputError(

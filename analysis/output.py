@@ -81,7 +81,8 @@ class _Swap:
         for name in sorted(new, key=lambda name: name in _FRONT):
             _move(name, self.new, self.out)
         self.pending.replace(self.manifest)
-        sync_folder(self.out)
+        with suppress(OSError):  # the report is in place, and must not be said to have failed
+            sync_folder(self.out)
 
     def _settle(self) -> None:
         """Undo a swap that did not reach its end, and clear up."""
@@ -90,6 +91,7 @@ class _Swap:
             for name in sorted(new, key=lambda name: name not in _FRONT):
                 if not (self.new / name).exists() and _checksum(self.out / name) in new[name]:
                     _move(name, self.out, self.new)
+                _prune(name, self.out)
             old = [p.relative_to(self.old).as_posix() for p in self.old.rglob("*") if p.is_file()]
             for name in sorted(old, key=lambda name: name in _FRONT):
                 if not (self.out / name).exists():
@@ -101,9 +103,13 @@ class _Swap:
 def _move(name: str, source: Path, target: Path) -> None:
     (target / name).parent.mkdir(parents=True, exist_ok=True)
     (source / name).replace(target / name)
+    _prune(name, source)
+
+
+def _prune(name: str, root: Path) -> None:
     with suppress(OSError):  # a folder that still holds something stays
         for folder in Path(name).parents[:-1]:
-            (source / folder).rmdir()
+            (root / folder).rmdir()
 
 
 def _check(out: Path, old: Listing, new: list[str]) -> None:

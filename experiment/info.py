@@ -89,5 +89,5 @@ def damaged(folder: Path, error: Exception) -> InputError:
         cause = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3])
     return InputError(
         f"{folder / 'session.json'}: damaged ({cause}). Put back a copy from a backup, "
-        "or move this session out of the data folder."
+        "or move this session out of the data folder. An analysis can also --exclude its folder."
     )

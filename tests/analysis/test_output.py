@@ -1,3 +1,7 @@
+import errno
+import itertools
+import os
+
 import pytest
 
 from amodal.analysis.output import replacing
@@ -53,3 +57,66 @@ def test_a_file_as_the_folder_is_refused(tmp_path):
     (tmp_path / "file").write_text("mine")
     with pytest.raises(InputError, match="is a file"):
         write(tmp_path / "file", "a")
+
+
+OLD, NEW = ["report.html", "summary.csv", "gone/old"], ["report.html", "summary.csv", "tables/new"]
+
+
+def fail_at(monkeypatch, call, step, error, lasting=False):
+    real, count = getattr(os, call), itertools.count()
+
+    def failing(*arguments):
+        if (number := next(count)) == step or (lasting and number > step):
+            raise error
+        return real(*arguments)
+
+    monkeypatch.setattr(os, call, failing)
+
+
+@pytest.mark.parametrize("lasting", [False, True], ids=["once", "as by a kill"])
+@pytest.mark.parametrize("call", ["fsync", "replace"])
+def test_a_fault_at_any_step_leaves_one_whole_report(tmp_path, monkeypatch, call, lasting):
+    old, new = dict.fromkeys(OLD, "old"), dict.fromkeys(NEW, "new")
+    for step in itertools.count():
+        write(out := tmp_path / str(step), *OLD, text="old")
+        with monkeypatch.context() as patch:
+            fail_at(patch, call, step, OSError(errno.ENOSPC, "No space left"), lasting)
+            try:
+                write(out, *NEW)
+                break
+            except InputError as error:
+                said = str(error)
+        if "next run" in said:
+            shown = {name: text for name, text in contents(out).items() if name[0] != "."}
+            assert len(set(shown.values())) <= 1, "two reports are mixed"
+            assert "report.html" not in shown or shown in (old, new)
+            with pytest.raises(KeyError), replacing(out):
+                raise KeyError
+        assert contents(out) == old
+        assert {path.name for path in out.iterdir()} == {".amodal-report.json", *OLD[:2], "gone"}
+        write(out, *NEW)
+        assert contents(out) == new
+    assert (contents(out), step >= 4) == (new, True)
+
+
+def test_an_open_table_is_named_and_the_report_stays(tmp_path, monkeypatch):
+    write(tmp_path, *OLD, text="old")
+    rename = os.replace
+
+    def as_on_windows(source, target):
+        if tmp_path / "summary.csv" in (source, target):
+            raise PermissionError(errno.EACCES, "Access is denied", str(source))
+        rename(source, target)
+
+    monkeypatch.setattr(os, "replace", as_on_windows)
+    with pytest.raises(InputError, match=r"summary\.csv: Access is denied.*is as it was.*Close"):
+        write(tmp_path, *NEW)
+    assert contents(tmp_path) == dict.fromkeys(OLD, "old")
+
+
+def test_ctrl_c_in_the_swap_undoes_it(tmp_path, monkeypatch):
+    write(tmp_path, *OLD, text="old")
+    fail_at(monkeypatch, "replace", 8, KeyboardInterrupt())
+    with pytest.raises(KeyboardInterrupt):
+        write(tmp_path, *NEW)
+    assert contents(tmp_path) == dict.fromkeys(OLD, "old")
