@@ -1,7 +1,7 @@
 """Sessions whose files are replaced, moved, deleted, truncated or locked at random moments.
 
 Each sitting is a process of its own, with a simulated observer whose answers are fixed. It may
-finish, be stopped or be killed. Mishaps come at trials and pages, and amid amodal's file operations.
+finish, be stopped or be killed. Mishaps come at trials and pages, and amid file operations.
 """
 
 import errno
