@@ -1,7 +1,9 @@
 """A running session's files, kept in the data folder and in a spare copy on this computer."""
 
+import os
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from amodal.experiment.info import INFO
@@ -9,6 +11,7 @@ from amodal.experiment.mirror import Content, Mirror
 from amodal.experiment.spare import HOME, Spare
 
 PATIENCE_S = 2.0  # virus scanners and sync clients hold a file for a moment
+RESERVE_BYTES = 2**21  # for writing a long log and session.json anew
 
 
 class Keeper:
@@ -22,9 +25,13 @@ class Keeper:
         self._worker = ThreadPoolExecutor(1, "amodal-keeper")
         self._job: Future[None] | None = None
         self._mend()
+        self._reserve = spare.reserve if spare else None
+        if self._reserve:
+            with suppress(OSError):
+                self._reserve.write_bytes(os.urandom(RESERVE_BYTES))  # zeros may be compressed
 
     def append(self, line: bytes) -> bool:
-        """Whether the line is on the disk in either place."""
+        """Whether the line is on the disk in either place. If not, `close` tries once more."""
         with self.content.lock:
             self.content.log += line
             # A simulated trial can be had again, so those wait for one sync at the end.
@@ -33,7 +40,10 @@ class Keeper:
                 saved |= self.spare.append(line, sync=not saved)
         if not saved:
             self._wait()
-            return any(mirror.current for mirror in self._mirrors)
+            saved = any(mirror.current for mirror in self._mirrors)
+            if not saved:
+                self._release()
+            return saved
         if self.spare and (self._job is None or self._job.running() or self._job.done()):
             self._job = self._worker.submit(self._mend)
         return True
@@ -46,6 +56,7 @@ class Keeper:
         """Read everything back. After this, a mirror without faults holds the whole session."""
         self._worker.shutdown()
         self.content.log[:] = log  # Ctrl-C may have come between an answer and its line
+        self._release()
         deadline = time.monotonic() + PATIENCE_S
         try:
             self._mend(thorough=True)
@@ -55,6 +66,11 @@ class Keeper:
         finally:
             for mirror in self._mirrors:
                 mirror.close()
+
+    def _release(self) -> None:
+        if self._reserve:
+            with suppress(OSError):
+                self._reserve.unlink()
 
     def _wait(self) -> None:
         self._worker.submit(self._mend).result()

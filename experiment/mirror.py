@@ -128,7 +128,8 @@ def put(path: Path, content: bytes, last: bytes | None = None, anew: bool = Fals
     found = path.read_bytes() if path.exists() else None
     if found == content and not anew:
         return
-    if found and not any(own and own.startswith(found) for own in (content, last)):
+    torn = found and found.startswith(content) and b"\n" not in found[len(content) :]
+    if found and not torn and not any(own and own.startswith(found) for own in (content, last)):
         write_atomically(beside(path, "replaced"), found)
     write_atomically(path, content)
     if path.read_bytes() != content:

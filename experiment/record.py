@@ -149,7 +149,11 @@ class Record(Session):
         saved = self._keeper.append(line)
         self.task.advance(row)
         if not saved:
-            raise Unsaved(f"{self.folder}: the disk failed at trial {row['trial']}. {MEND}")
+            # If closing does not bear this out, its error takes the place of this one.
+            raise InputError(
+                f"{self.folder}: the disk is full or failing, so the session stops. Its "
+                f"{len(self.rows)} trials are saved. {MEND}"
+            )
         self._confirmed = len(self.rows)
 
     def add_display(self, measured: dict[str, Any]) -> None:

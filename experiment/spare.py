@@ -61,5 +61,10 @@ class Spare:
         """Held while the session runs. Unlike the data folder's, it stays when that is moved."""
         return self.folder.parent.parent / "lock"
 
+    @property
+    def reserve(self) -> Path:
+        """Takes up the room that the last answer will need, should the disk fill."""
+        return self.lock.with_name("reserve")
+
     def remove(self) -> None:
         shutil.rmtree(self.folder.parent.parent, ignore_errors=True)

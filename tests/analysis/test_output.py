@@ -120,3 +120,11 @@ def test_ctrl_c_in_the_swap_undoes_it(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         write(tmp_path, *NEW)
     assert contents(tmp_path) == dict.fromkeys(OLD, "old")
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows refuses to move an open file")
+def test_a_table_that_is_really_open(tmp_path):
+    write(tmp_path, *OLD, text="old")
+    with (tmp_path / "summary.csv").open(), pytest.raises(InputError, match=r"summary\.csv"):
+        write(tmp_path, *NEW)
+    assert contents(tmp_path) == dict.fromkeys(OLD, "old")

@@ -6,6 +6,7 @@ import shutil
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
@@ -256,6 +257,22 @@ def test_with_no_disk_left_the_session_stops_and_shows_its_answers(data, config,
     assert len(observer.seen) == 3
 
 
+def test_a_full_disk_that_holds_both_costs_no_answer(data, folder, config, unbroken, monkeypatch):
+    sync = os.fsync
+
+    def full_until_room_is_made(handle):
+        if Spare.of(Session(folder).info).reserve.exists():
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        sync(handle)
+
+    observer = During(4, lambda: monkeypatch.setattr(os, "fsync", full_until_room_is_made))
+    with pytest.raises(InputError, match=r"disk is full.*Its 5 trials are saved"):
+        sit(data, config, observer=observer)
+    monkeypatch.setattr(os, "fsync", sync)
+    assert tables(sit(data, config, observer=(rest := Steady()))) == unbroken
+    assert len(rest.seen) == 5
+
+
 def test_a_session_runs_without_a_spare(data, config, spares, unbroken, capsys):
     spares.touch()
     assert tables(sit(data, config)) == unbroken
@@ -339,3 +356,14 @@ def test_a_log_that_went_back_is_noticed_and_never_discarded(data, folder, confi
     assert "7 trials were answered, but trials.csv has only 0" in survey(data)[0]["note"][0]
     sit(data, config, observer=Steady(0))
     assert Session(folder).info.id == before
+
+
+def test_files_that_a_program_really_holds_open_stop_nothing(data, folder, config, unbroken):
+    """Only Windows minds."""
+    with ExitStack() as held:
+        observer = During(2, lambda: [held.enter_context(p.open("rb")) for p in folder.iterdir()])
+        sit(data, config, observer=observer)
+        assert tables(folder) == unbroken
+    with pytest.raises(Finished):
+        sit(data, config)
+    assert (bool(Session(folder).info.ended), Spare.all()) == (True, [])
