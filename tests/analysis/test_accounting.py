@@ -1,5 +1,6 @@
 """All under DATA is counted or listed, and the methods say exactly what was left out."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -26,8 +27,9 @@ STOCK = {
     ("C", 1): ("real", 9),
     ("D", 1): ("real", 1),
 }
-READABLE = ("plain", "linked", "copied", "early copy", "conflicted", "backed up")
-UNREADABLE = ("zipped", "log only", "placeholder", "hidden", "dead link")
+LINKS = os.name == "posix"  # on Windows, making one takes a privilege
+READABLE = ("plain", "copied", "early copy", "conflicted", "backed up") + ("linked",) * LINKS
+UNREADABLE = ("zipped", "log only", "placeholder", "hidden") + ("dead link",) * LINKS
 
 
 @pytest.fixture(scope="module")
@@ -49,13 +51,6 @@ def data(stock, tmp_path):
     return shutil.copytree(stock, tmp_path / "data")
 
 
-def link(path, target):
-    try:
-        path.symlink_to(target, target_is_directory=True)
-    except OSError:
-        pytest.skip("this account may not make links")
-
-
 def cut_log(folder, rows):
     log = folder / "trials.csv"
     log.write_bytes(b"".join(log.read_bytes().splitlines(True)[: rows + 1]))
@@ -66,7 +61,7 @@ def lay(source, data, name, how):
     folder = shutil.copytree(source, data / name)
     if how in ("linked", "dead link"):
         away = folder.rename(data.parent / name.replace("/", "-"))
-        link(folder, away if how == "linked" else data.parent / "nowhere")
+        folder.symlink_to(away if how == "linked" else data.parent / "nowhere")
     elif how in ("copied", "early copy"):
         copy = shutil.copytree(folder, data / "backup" / name)
         if how == "early copy":
@@ -240,11 +235,12 @@ def test_a_log_that_is_still_in_the_cloud_is_named(data):
     assert "cloud placeholder" in survey(data)[1][0]
 
 
+@pytest.mark.skipif(not LINKS, reason="cannot make links")
 def test_links_are_followed_but_not_in_circles_or_upward(data, config, tmp_path):
     before = counted(gather(data))
-    link(data / "sub-E", sit(config, tmp_path / "elsewhere", "E").parent)
-    link(data / "sub-A" / "loop", data)
-    link(data / "up", tmp_path)
+    (data / "sub-E").symlink_to(sit(config, tmp_path / "elsewhere", "E").parent)
+    (data / "sub-A" / "loop").symlink_to(data)
+    (data / "up").symlink_to(tmp_path)
     cohort = gather(data)
     assert counted(cohort) == before | {("E", 1): {*range(1, 15)}}
     assert len(cohort.left_out) == 2

@@ -277,7 +277,7 @@ def resave(log, edit=lambda rows: rows):
     rows = [[row[0].lstrip("0"), *(cell.replace(".", ",") for cell in row[1:])] for row in rows]
     rows = edit(sorted(rows, key=lambda row: row[header.index("shape")]))
     lines = ["Daten", "", *(";".join(row) for row in [header, *rows]), ";;;"]
-    log.write_text("\r\n".join(lines), encoding="utf-8-sig")
+    log.write_text("\r\n".join(lines), encoding="utf-8-sig", newline="")
 
 
 def test_a_log_saved_by_a_spreadsheet_reads_and_resumes_the_same(tmp_path, data, config):
