@@ -4,7 +4,7 @@
 
 name: thesis      # In one data folder, all sessions of one name must have the same stimuli.
 seed: 1           # Fixes the shapes and gaps, so every participant sees the same ones.
-conditions: conditions/thesis.yaml    # A YAML or CSV file, or the list itself.
+conditions: conditions/thesis.yaml    # A YAML, CSV or .xlsx file, or the list itself.
 
 display:
   resolution_px: [2560, 1440]   # A real session refuses any other screen.

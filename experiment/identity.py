@@ -56,7 +56,8 @@ def require_same_stimuli(data: Path, config: StudyConfig, kind: Kind) -> None:
             continue
         except (InputError, OSError):
             continue  # someone else's damaged session must not cost this participant's hour
-        changes = _changes(session.config.model_dump(mode="json"), config.model_dump(mode="json"))
+        old, new = (each.model_dump(mode="json") for each in (session.config, config))
+        changes = _changes(old, new, config.model_dump(mode="json", exclude_unset=True))
         raise InputError(
             f"This config gives other stimuli than {session.folder} had. Changed since: "
             f"{'; '.join(changes) or 'the content of a shape file, or the version of amodal'}. "
@@ -65,12 +66,23 @@ def require_same_stimuli(data: Path, config: StudyConfig, kind: Kind) -> None:
         )
 
 
-def _changes(old: Any, new: Any, key: str = "") -> list[str]:
+def _changes(old: Any, new: Any, written: Any, key: str = "") -> list[str]:
+    """`written` lacks the keys that the config leaves at their defaults, which can change too."""
     if isinstance(old, list) and len(old) == len(new) and key == "conditions":
-        old, new = dict(enumerate(old, start=1)), dict(enumerate(new, start=1))
+        old, new, written = (dict(enumerate(rows, start=1)) for rows in (old, new, written))
     if isinstance(old, dict):
-        names = (name for name in new if name != "text")
-        return [c for n in names for c in _changes(old.get(n), new[n], f"{key}.{n}".lstrip("."))]
+        return [
+            change
+            for name in new
+            if name != "text"
+            for change in _changes(
+                old.get(name), new[name], (written or {}).get(name), f"{key}.{name}".lstrip(".")
+            )
+        ]
     if old == new:
         return []
-    return ["the number of conditions" if key == "conditions" else f"{key} from {old} to {new}"]
+    if key == "conditions":
+        return ["the number of conditions"]
+    section, _, name = key.rpartition(".")
+    mend = f" by default (write `{name}: {old}`{f' under {section}' if section else ''})"
+    return [f"{key} from {old} to {new}{mend if written is None else ''}"]

@@ -13,7 +13,9 @@ from amodal.common.errors import InputError
 from amodal.common.files import read_bytes, write_atomically
 
 INFO = "session.json"
-FORMAT = 1  # rises with any change that an earlier release would misread
+# Rises with any change that an earlier release would misread. Format 2 is format 1 with more config
+# keys, which 0.1.0 would take for damage.
+FORMAT = 2
 Kind = Literal["real", "pilot", "simulated"]
 KINDS = get_args(Kind)  # in order of preference
 

@@ -9,17 +9,15 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from amodal.common.errors import InputError
 from amodal.models import plugin
-from amodal.models.interface import Completion, Guess
+from amodal.models.interface import Completion
 from amodal.stimuli.gaps import MIN_VISIBLE
-from amodal.stimuli.geometry import Points, ProbeLine, checked_points, radii
+from amodal.stimuli.geometry import Points, ProbeLine, checked_points
 
 MAX_DOTS = 5000
-NEUTRAL_RADIUS = 4  # of the dots that a user's model gets: about their degrees in the default study
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +66,10 @@ class Model:
         if self.built_in or self.observer:  # ours each work in a frame of the visible dots
             guess = self.code.complete(visible.copy(), n_hidden, **keywords)
             return Completion.of(guess, visible, line)
-        # A study places and sizes a shape by all its dots, which would give the hidden ones away.
-        centre, scale = visible.mean(axis=0), radii(visible).max() / NEUTRAL_RADIUS
-        guess = self.code.complete((visible - centre) / scale, n_hidden, **keywords)
-        return Completion.of(_posed(guess, scale, centre), visible, line)
+        # Where a study is centred on the whole shape, the dots' place gives the hidden ones away.
+        centre = visible.mean(axis=0)
+        guess = self.code.complete(visible - centre, n_hidden, **keywords)
+        return Completion.of(replace(guess, between=guess.between + centre), visible, line)
 
 
 _COUNT = {"count": (0, 1024)}
@@ -200,10 +198,3 @@ def _number(label: str, value: Any, low: float, high: float) -> float:
         kind = "a whole number" if whole else "a number"
         raise InputError(f"{label} must be {kind} from {low:g} to {high:g}, not {value!r}.")
     return int(number) if whole else number
-
-
-def _posed(guess: Guess, scale: float, shift: Points) -> Guess:
-    """The same answer for dots that are scaled and then shifted. Details stay as they are."""
-    interval = guess.interval and (guess.interval[0] * scale, guess.interval[1] * scale)
-    fit_rms = guess.fit_rms and guess.fit_rms * scale
-    return Guess(np.asarray(guess.between) * scale + shift, fit_rms, interval, guess.details)

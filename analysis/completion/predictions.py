@@ -17,8 +17,9 @@ from amodal.common.errors import InputError
 from amodal.common.files import read_bytes
 from amodal.common.tables import LIMIT_MB
 from amodal.experiment.completion.files import read_stimuli, read_training
+from amodal.experiment.finding import find
 from amodal.experiment.identity import stimulus_codes
-from amodal.experiment.record import Session, find_sessions
+from amodal.experiment.record import Session
 from amodal.experiment.task import Row
 from amodal.models.registry import MODELS, REFERENCE, Model
 from amodal.models.study import Case, Predictions, predict
@@ -114,9 +115,8 @@ class Modelled:
         """The training shapes of every session with these stimuli, whether it counts or not."""
         everyone = list(self.sessions)
         kinds, counted = {s.info.kind for s in everyone}, {s.folder for s in everyone}
-        for folder in set(find_sessions(self.data)) - counted:
-            with suppress(InputError):
-                everyone += [s for s in [Session(folder)] if s.info.kind in kinds]
+        others = (found.session for found in find(self.data))
+        everyone += [s for s in others if s and s.info.kind in kinds and s.folder not in counted]
         codes, read = stimulus_codes(everyone), set()
         shapes: dict[str, dict[str, Points]] = defaultdict(dict)
         for session in (s for s in everyone if codes[s] == codes[everyone[0]]):

@@ -122,14 +122,14 @@ def test_users_text_and_failing_models(tmp_path):
     assert f"_fussy gave no prediction for {len(failed)} of 6 stimuli ({failed[0]}" in text_of(
         tmp_path
     )
-    assert study.summary()["failed"].tolist() == [0, 0, len(failed), 6]
+    assert study.summary()["failed"].tolist() == [0, 0, len(failed), 6, 0]
     assert ODD in text_of(tmp_path)
     assert "<b>$x" not in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert pd.read_csv(tmp_path / "summary.csv")["shape_class"][0] == f"'{ODD}"
     plots = {b.name: b.figure for s in sections for b in s.blocks if isinstance(b, Plot)}
     assert all(figure.get_suptitle().startswith("Pilot data") for figure in plots.values())
     legend = [text.get_text() for text in plots["bias"].legends[0].get_texts()]
-    assert legend == ["human", "linear", "_fussy", "broken"]
+    assert legend == ["human", "linear", "_fussy", "broken", "constant"]
 
 
 @pytest.mark.parametrize("stop_after", [3, 9, 10])

@@ -41,7 +41,7 @@ def test_whatever_a_participant_sees_counts(tmp_path, study, section, key):
     config = make_config(tmp_path, **study)
     old = config.model_dump(mode="json")[section][key]
     if isinstance(old, str):
-        new = "#123456" if old.startswith("#") else "probe_line"
+        new = "#123456" if old.startswith("#") else {"visible": "shape", "shape": "visible"}[old]
     else:
         new = [0.5] if isinstance(old, list) else 60 if key == "dots" else old * 1.1 or 0.5
     changed = make_config(tmp_path, **study, **{section: {key: new}})

@@ -46,7 +46,7 @@ def test_the_folder_alone_gives_truth_and_error(data, config):
         assert trial.error == pytest.approx((trial.response_deg - trial.truth_deg) / unit, abs=1e-5)
     assert not set(pd.read_csv(folder / "training.csv")["shape"]) & set(trials["shape"])
     info = json.loads((folder / "session.json").read_text(encoding="utf-8"))
-    assert (info["format"], info["kind"], info["interruptions"]) == (1, "real", [])
+    assert (info["format"], info["kind"], info["interruptions"]) == (2, "real", [])
     assert info["ended"] >= info["started"]
 
 

@@ -8,7 +8,7 @@ from model_cases import cases_of, stimulus_of, training_of
 from sittings import make_config
 
 from amodal.conditions.completion.design import design
-from amodal.models import Guess, complete
+from amodal.models import complete
 from amodal.models.study import predict
 
 
@@ -21,20 +21,18 @@ def test_by_default_the_visible_dots_are_centred_and_may_set_the_size_too(tmp_pa
             )
 
 
-@given(st.integers(0, 400), st.floats(-9, 9), st.floats(0.1, 10))
-def test_a_users_model_gets_the_same_dots_at_any_place_and_size(index, shift, scale):
+@given(st.integers(0, 400), st.floats(-9, 9))
+def test_a_users_model_gets_the_same_dots_wherever_they_are_shown(index, shift):
     got, visible = [], stimulus_of(index).visible
 
     def spy(dots, n_hidden):
         got.append(dots)
-        return Guess(dots[[9]], fit_rms=1.0, interval=(-1, 2))
+        return dots[[9]]
 
-    first, second = (complete(spy, dots, 29) for dots in (visible, visible * scale + shift))
+    first, second = (complete(spy, dots, 29) for dots in (visible, visible + shift))
     assert got[1] == pytest.approx(got[0], abs=1e-9)
-    assert first.curve[1] == pytest.approx(visible[9])
-    assert [second.offset, second.fit_rms, *second.interval] == pytest.approx(
-        scale * np.array([first.offset, first.fit_rms, *first.interval]), abs=1e-7
-    )
+    assert second.curve[1] == pytest.approx(visible[9] + shift)
+    assert second.offset == pytest.approx(first.offset, abs=1e-7)
 
 
 def test_a_model_that_counts_on_the_centre_gains_nothing_from_it(tmp_path):

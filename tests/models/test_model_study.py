@@ -15,6 +15,7 @@ from amodal.models.registry import Model
 from amodal.models.study import COLUMNS, Case, predict
 from amodal.models.training import class_shapes
 from amodal.stimuli import load_shapes, occlude
+from amodal.stimuli.geometry import ProbeLine
 from amodal.stimuli.similarity import duplicate_groups
 
 CASES = cases_of(range(0, 250, 10)) + cases_of([255, 265], percent=50)
@@ -154,10 +155,11 @@ def test_a_model_from_outside_is_never_cached_and_cannot_touch_the_stimulus():
     height = iter([1.0, 2.0, np.nan])
 
     def lift(visible, n_hidden):
+        line = ProbeLine.of(visible)
         visible[:] = 0
-        return Guess(s.line.at([next(height)]), interval=(-3, 3), details={"mood": "fine"})
+        return Guess(line.at([next(height)]), interval=(-3, 3), details={"mood": "fine"})
 
-    s, model = CASES[0].stimulus, Model("lift", SimpleNamespace(complete=lift))
+    model = Model("lift", SimpleNamespace(complete=lift))
     rows = [predict(CASES[:1], {}, [model]).table.iloc[0] for _ in range(3)]
     assert [row["prediction_deg"] for row in rows[:2]] == pytest.approx([1, 2])
     assert rows[0][["low_deg", "high_deg", "mood"]].tolist() == [-3, 3, "fine"]

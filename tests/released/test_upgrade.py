@@ -109,6 +109,14 @@ def test_a_new_participant_joins_the_study_and_other_stimuli_do_not(lab, config)
         sit(path, "sim-5")
 
 
+def test_a_study_that_left_the_centre_to_its_default_is_told_what_to_write(lab):
+    path = lab / CONFIGS[0]
+    path.write_text(path.read_text().replace("centre: shape, ", ""))
+    with pytest.raises(InputError, match="write `centre: shape` under stimulus"):
+        sit(path, "sim-4")
+    assert sit(path, "sim-3").config.stimulus.centre == "shape"  # a resume needs nothing
+
+
 def test_a_study_folders_script_still_starts(lab):
     command = [
         sys.executable,
