@@ -35,12 +35,13 @@ def test_practice_stays_out_and_one_session_can_be_analysed_alone(data):
     assert people(data / "sub-P2" / "ses-1") == {"P2": (12, 0.3)}
 
 
-def test_second_and_unfinished_sessions_do_not_reweight_people(config, data):
+def test_a_second_session_adds_no_weight_and_half_a_condition_has_half(config, data):
     sit(config, data, "007", error=0.1)
     sit(config, data, "P3", error=0.8, stop_after=11)
     sit(config, data, "P4", stop_after=1)
     study = analysis.load(data, "linear")
-    assert study.summary().query("system == 'human'")["bias"].tolist() == pytest.approx([0.4] * 2)
+    bias = sorted(study.summary().query("system == 'human'")["bias"])
+    assert bias == pytest.approx([(0.1 + 0.3 + 0.8 / 2) / 2.5, (0.1 + 0.3 + 0.8) / 3])
     assert study.cohort.table()["trials"].tolist() == [12, 12, 12, 9]
     assert study.cohort.left_out["reason"].tolist() == ["no trial beyond the practice"]
 

@@ -129,6 +129,6 @@ def test_the_probe_range_must_fit_the_screen(tmp_path):
         "conditions": [{"shapes": "circle.csv", "gap_percent": 50, "trials": 120}],
         "procedure": {"reuse_shapes": True, "practice_trials": 0},
     }
-    make_config(tmp_path, stimulus={"radius_deg": 11}, **keys)
+    make_config(tmp_path, stimulus={"radius_deg": 11, "centre": "shape"}, **keys)
     with pytest.raises(InputError, match=r"radius_deg: 13.1` does not fit.*17\.1°.*height"):
-        make_config(tmp_path, stimulus={"radius_deg": 13.1}, **keys)
+        make_config(tmp_path, stimulus={"radius_deg": 13.1, "centre": "shape"}, **keys)
