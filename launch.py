@@ -35,6 +35,11 @@ def fetch_uv() -> str:
     return str(shutil.which("uv", path=folders))
 
 
+def own_environment() -> "dict[str, str]":
+    """Without the variable by which PsychoPy's Python would make ours load its library."""
+    return {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
+
+
 def set_up() -> None:
     """Install this folder as it is, so that edits and new files take effect at once."""
     stamp = VENV / "amodal-recipe"
@@ -49,7 +54,7 @@ def set_up() -> None:
         # Compiled now, or the first participant would wait for it.
         ["pip", "install", "--python", VENV.name, "--compile-bytecode", *packages],
     ):
-        subprocess.run([uv, *command], cwd=str(ROOT), check=True)
+        subprocess.run([uv, *command], cwd=str(ROOT), env=own_environment(), check=True)
     stamp.write_bytes(recipe)
 
 
@@ -69,7 +74,7 @@ def main() -> int:
         return 2
     # Ctrl-C is for the command, which saves its work before it ends.
     signal.signal(signal.SIGINT, lambda *_: None)
-    environment = dict(os.environ, PATH=path, VIRTUAL_ENV=str(VENV))
+    environment = dict(own_environment(), PATH=path, VIRTUAL_ENV=str(VENV))
     return subprocess.run([program, *sys.argv[2:]], env=environment).returncode
 
 

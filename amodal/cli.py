@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs only when it runs."""
 
 import io
+import os
 import sys
 
 import typer
@@ -39,7 +40,9 @@ app.add_typer(shapes.app, name="shapes")
 def run(arguments: list[str] | None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a Windows code page has no λ
+            # Windows gives a pipe or a file a code page, which has no λ and few people's names.
+            chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if chosen else "utf-8", errors="replace")
     try:
         app(arguments, prog_name="amodal")
     except InputError as error:

@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any
+from itertools import combinations
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from amodal.conditions.fields import Colour, Label, Number, Page, Pages, Resolution, Section, Whole
+from amodal.conditions.keyboard import KeyNames
 
 Place = tuple[str | int, ...]  # keys and list positions from the top of a config
 Fault = tuple[Place, str]  # the text follows "key: value" in a message, and ends with the mend
@@ -32,6 +34,33 @@ class Display(Section):
         """
         cm = self.distance_cm * math.tan(math.radians(exact_at_deg))
         return cm / exact_at_deg * self.resolution_px[0] / self.width_cm
+
+
+class Input(Section):
+    """The keys that have each role, and the mouse's gain. None of it is part of the stimuli."""
+
+    up: KeyNames = ("up",)
+    down: KeyNames = ("down",)
+    left: KeyNames = ("left",)
+    right: KeyNames = ("right",)
+    first: KeyNames = ("1", "left")
+    second: KeyNames = ("2", "right")
+    confirm: KeyNames = ("enter", "space")
+    stop: KeyNames = ("y",)
+    go_on: KeyNames = ("n",)
+    mouse_deg_per_cm: Annotated[Number, Field(ge=0.05, le=50)] | None = None
+
+    def clashes(self, trial_keys: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+        """Each role with a key that means something else at the same moment, and the fault."""
+        usual = Input()
+        for roles in (trial_keys, ("stop", "go_on"), ("stop", "confirm")):
+            for pair in combinations(roles, 2):
+                role, other = sorted(pair, key=lambda r: getattr(self, r) == getattr(usual, r))
+                for key in sorted({*getattr(self, role)} & {*getattr(self, other)}):
+                    yield role, f"shares the key {key} with `{other}`; give each its own"
+        for role in (*trial_keys, "stop"):
+            if role != "confirm" and "enter" in getattr(self, role):
+                yield role, "cannot have Enter, which turns every page; choose another key"
 
 
 def _known_placeholders(text: str) -> str:
@@ -60,8 +89,24 @@ class StudyConfig(Section):
     name: Label = "study"
     seed: Annotated[Whole, Field(ge=0, lt=2**64)] = 1
     display: Display = Display()
+    input: Input = Input()
     text: Text = Text()
     conditions: Annotated[tuple[Any, ...], Field(min_length=1, max_length=200)]
+
+    @model_validator(mode="after")
+    def _each_key_has_one_meaning(self) -> Self:
+        faults: list[Any] = [
+            {"type": "value_error", "loc": ("input", role), "input": role, "ctx": {"error": text}}
+            for role, text in self.input.clashes(self.trial_keys)
+        ]
+        if faults:
+            raise ValidationError.from_exception_data(type(self).__name__, faults)
+        return self
+
+    @property
+    def trial_keys(self) -> tuple[str, ...]:
+        """The roles of `input` that a trial listens to."""
+        return ("up", "down", "left", "right", "confirm")
 
     @property
     def exact_at_deg(self) -> float:

@@ -8,6 +8,7 @@ import typer
 
 from amodal.common.console import say, show_table
 from amodal.common.errors import InputError
+from amodal.experiment.starter import note_python
 
 SHIPPED = Path(__file__).parent.parent  # holds config.yaml, in a checkout and when installed
 DEFAULT_CONFIG = Path("config.yaml")
@@ -52,6 +53,7 @@ def run(
             raise
         say(f"{error}\nMend that before the next participant. This session has its stored config.")
         study = session.config
+    note_python(config.parent)
 
     from amodal.experiment import live
 
@@ -59,14 +61,15 @@ def run(
 
 
 def calibrate(config: ConfigFile = DEFAULT_CONFIG) -> None:
-    """Check the display's size with a ruler, the keys and the frame timing."""
+    """Check the display's size with a ruler, its keys, frames and sound, and try a trial."""
     from amodal.conditions.loading import load_config
 
     study = load_config(config)
+    note_python(config.parent)
 
-    from amodal.experiment import live
+    from amodal.experiment import calibrating
 
-    live.calibrate(study)
+    calibrating.calibrate(study)
 
 
 def check(
@@ -117,4 +120,5 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(SHIPPED / name, folder / name)
+    note_python(folder)
     say(f"Made {folder}. Edit its config.yaml, then run `amodal check` in that folder.")

@@ -1,7 +1,7 @@
-"""A session with a person at the screen, for any task, and the check of a display."""
+"""A session with a person at the screen, for any task."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -35,10 +35,13 @@ class Person:
         self._screen.trial = len(self._record.rows) + 1
         return self.view.respond(trial)
 
+    def close(self) -> None:
+        getattr(self.view, "close", lambda: None)()
+
 
 def run(config: StudyConfig, participant: str | None, data: Path, pilot: bool, again: bool) -> None:
     kind: Kind = "pilot" if pilot else "real"
-    with _stopping("Every answered trial is saved. Run the same command to go on."):
+    with stopping("Every answered trial is saved. Run the same command to go on."):
         with ExitStack() as stack:
             typed = _ask_participant(config, data, pilot) if participant is None else participant
             try:
@@ -52,29 +55,6 @@ def run(config: StudyConfig, participant: str | None, data: Path, pilot: bool, a
         say(f"Finished. {len(record.rows)} trials are saved in {record.folder}.")
 
 
-def calibrate(config: StudyConfig) -> None:
-    from amodal.experiment.window import calibration
-    from amodal.experiment.window.screen import open_screen
-
-    with _stopping("The check of the display is not complete."), open_screen(config) as screen:
-        found = calibration.check_ruler(screen)
-        calibration.store(screen, found)
-        screen.set_width(found.width_cm)
-        keys = calibration.check_keys(screen)
-        frames, dropped = calibration.check_frames(screen)
-        checks = {"keys": keys, "frames": frames, "dropped_frames": dropped}
-        calibration.store(screen, found.model_copy(update=checks))
-        report = (
-            f"The picture is {found.width_cm:g} cm wide: {screen.px_per_deg:.2f} pixels per degree "
-            f"at {config.display.distance_cm:g} cm.\nThe keys work.\n{screen.timing.summary()}\n"
-            f"{dropped} of {frames} frames were dropped."
-        )
-        if dropped > frames / 100:
-            report += " Close other programs, and check again."
-        say(report)
-        screen.show(f"{report}\n\nThis is saved. Press Enter to close.")
-
-
 def _sit(record: Record, confirm_resume: bool) -> None:
     """Open the window that the session's own config describes, check it, and run the trials."""
     from amodal.experiment.window.screen import open_screen
@@ -85,14 +65,11 @@ def _sit(record: Record, confirm_resume: bool) -> None:
         psychopy_log(record.folder / "psychopy.log"),
         open_screen(record.config, pilot, resumed=bool(record.rows)) as screen,
     ):
-        calibration = None if pilot else _measure_width(screen)
+        calibration = None if pilot else _measure(screen)
         if pilot:
-            screen.shrink_to_fit(record.task.reach_deg)
-        if fault := screen.config.off_screen(record.task.reach_deg):
-            raise InputError(
-                f"With the picture {screen.config.display.width_cm:g} cm wide, as measured, "
-                f"{fault}. If that width is wrong, run `amodal calibrate`."
-            )
+            _fit_pilot(screen, record)
+        if fault := off_screen(screen, record):
+            raise InputError(fault)
         if confirm_resume and record.rows:
             screen.show(
                 f"{record.info.participant} began on {record.info.started[:10]} and goes on at "
@@ -100,16 +77,34 @@ def _sit(record: Record, confirm_resume: bool) -> None:
                 "If this is someone else, press Escape and start again with another ID.",
                 "resume",
             )
-        person = Person(screen, record)
-        checks = getattr(person.view, "checks", {})
-        record.add_display(
-            {"opened": now(), **screen.describe(), "calibration": calibration} | checks
-        )
-        run_session(record, person)
+        with closing(Person(screen, record)) as person:
+            checks = getattr(person.view, "checks", {})
+            record.add_display(
+                {"opened": now(), **screen.describe(), "calibration": calibration} | checks
+            )
+            run_session(record, person)
 
 
-def _measure_width(screen: "Screen") -> dict[str, Any]:
-    """Make the screen draw by its measured width, asking for a ruler if none is known."""
+def off_screen(screen: "Screen", record: Record) -> str | None:
+    """Say how the study leaves the screen at its measured width, if it does."""
+    if not (fault := screen.config.off_screen(record.task.reach_deg)):
+        return None
+    return (
+        f"With the picture {screen.config.display.width_cm:g} cm wide, as measured, "
+        f"{fault}. If that width is wrong, run `amodal calibrate`."
+    )
+
+
+def _fit_pilot(screen: "Screen", record: Record) -> None:
+    from amodal.experiment.window import calibration
+
+    screen.shrink_to_fit(record.task.reach_deg)
+    if found := calibration.stored(screen):
+        screen.set_mouse(found.mouse_px_per_cm)
+
+
+def _measure(screen: "Screen") -> dict[str, Any]:
+    """Make the screen and the mouse follow their measurements, asking for any that is missing."""
     from amodal.experiment.window import calibration
 
     found = calibration.stored(screen)
@@ -122,6 +117,10 @@ def _measure_width(screen: "Screen") -> dict[str, Any]:
             f"{configured_cm:g} cm. To measure again, run `amodal calibrate`."
         )
     screen.set_width(found.width_cm)
+    if screen.config.input.mouse_deg_per_cm and not found.mouse_px_per_cm:
+        found = found.model_copy(update={"mouse_px_per_cm": calibration.check_mouse(screen)})
+        calibration.store(screen, found)
+    screen.set_mouse(found.mouse_px_per_cm)
     return found.model_dump(mode="json")
 
 
@@ -141,18 +140,19 @@ def _ask_again(participant: str) -> None:
     from amodal.experiment.window.dialog import dialog
 
     def read(typed: str) -> None:
-        if typed.casefold() != "again":
-            raise InputError("Type the word again, or press Escape.")
+        # A layout without Latin letters still has digits, its own or these.
+        if typed.casefold() != "again" and not (typed.isdecimal() and int(typed) == 2):
+            raise InputError("Type the word again or the number 2, or press Escape.")
 
     question = (
         f"{participant} has finished this study.\n\nFor a second session of the same person, type "
-        "“again” and press Enter. For someone else, press Escape and use another ID."
+        "“again” or 2, and press Enter. For someone else, press Escape and use another ID."
     )
     dialog("again?", question, read)
 
 
 @contextmanager
-def _stopping(consequence: str) -> Iterator[None]:
+def stopping(consequence: str) -> Iterator[None]:
     """A stop is no error, but a script that started this must not take it for a finish."""
     try:
         yield

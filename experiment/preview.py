@@ -1,5 +1,8 @@
 """What `amodal check` shows of a study before anyone runs it."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,14 +11,16 @@ import pandas as pd
 from PIL import Image
 
 from amodal.common.files import write_atomically
-from amodal.conditions.schema import StudyConfig
+from amodal.conditions.schema import Input, StudyConfig
 from amodal.experiment.folders import claim
 from amodal.experiment.log import make_row
+from amodal.experiment.record import Record
 from amodal.experiment.task import task_class
 from amodal.experiment.window.canvas import Canvas
 from amodal.stimuli.scene import Scene
 
 PICTURES = 12
+ARROWS = {"up", "down", "left", "right"}
 
 
 def describe(config: StudyConfig) -> tuple[pd.DataFrame, list[str]]:
@@ -28,14 +33,35 @@ def describe(config: StudyConfig) -> tuple[pd.DataFrame, list[str]]:
         f"{width}×{height} px, {display.width_cm:g} cm wide at {display.distance_cm:g} cm: "
         f"{config.px_per_deg:.2f} pixels per degree.",
         *outline.lines,
+        *_keys(config),
     ]
+
+
+def _keys(config: StudyConfig) -> Iterator[str]:
+    """The keys in use, and the pages that still name one that the config has replaced."""
+    keys, usual = config.input, Input()
+    roles = dict.fromkeys((*config.trial_keys, "confirm", "stop", "go_on"))
+    yield f"Keys: {'; '.join(f'{role} = ' + ' or '.join(getattr(keys, role)) for role in roles)}."
+    gone = [key for r in roles for key in getattr(usual, r) if key not in getattr(keys, r)]
+    words = [key.title() for key in gone] + ["arrow"] * bool(ARROWS & set(gone))
+    for name, pages in config.text:
+        text = pages if isinstance(pages, str) else " ".join(pages)
+        if named := [word for word in dict.fromkeys(words) if re.search(rf"\b{word}\b", text)]:
+            yield f"Note: `text.{name}` says {', '.join(named)}, but `input` names other keys."
+
+
+@contextmanager
+def sample_session(config: StudyConfig) -> Iterator[Record]:
+    """A session that is thrown away."""
+    with TemporaryDirectory() as data, claim(Path(data), "sample", config, "pilot") as record:
+        yield record
 
 
 def save_pictures(config: StudyConfig, folder: Path) -> list[Path]:
     """Trials spread evenly over a session that is thrown away, drawn as on the screen."""
     folder.mkdir(parents=True, exist_ok=True)
     paths = []
-    with TemporaryDirectory() as data, claim(Path(data), "sample", config, "pilot") as record:
+    with sample_session(config) as record:
         task = record.task
         answer = dict.fromkeys(task.responses, 0)
         step, number = -(-task.progress[1] // PICTURES), 0

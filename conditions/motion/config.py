@@ -112,6 +112,10 @@ class MotionConfig(StudyConfig):
         return "extrapolation" if self.conditions[0].standard_ms is None else "smoothness"
 
     @property
+    def trial_keys(self) -> tuple[str, ...]:
+        return ("up", "down") if self.judgement == "extrapolation" else ("first", "second")
+
+    @property
     def exact_at_deg(self) -> float:
         """Where the target starts."""
         times_s = {

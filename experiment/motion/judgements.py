@@ -117,7 +117,7 @@ class Smoothness:
     LEVEL: ClassVar = "extra_log10_ms"
     ANSWER: ClassVar = "chose_first"
     RESPONSES: ClassVar = {LEVEL: float, ANSWER: int}
-    KEYS: ClassVar = {"1": 1, "left": 1, "2": 0, "right": 0}
+    KEYS: ClassVar = {"first": 1, "second": 0}
 
     @property
     def motion_s(self) -> float:

@@ -1,19 +1,28 @@
 """A motion trial on the screen: fixation, the moving target, the cue, and then a key."""
 
-from functools import partial
 from typing import Any
 
 from amodal.common.console import say
 from amodal.common.errors import InputError
 from amodal.conditions.motion.config import MotionConfig
-from amodal.experiment.motion import tone
 from amodal.experiment.motion.judgements import judgement_of
 from amodal.experiment.motion.task import MotionTrial
+from amodal.experiment.motion.tone import Speaker
+from amodal.experiment.window.events import Event
 from amodal.experiment.window.ink import Painted
 from amodal.experiment.window.screen import Screen
 
 ALARM_AFTER = 10  # trials in a row with dropped frames
 _MEND = "Close other programs, and check the display with `amodal calibrate`."
+_TONE_CHECK = """Sound check
+
+Did you hear a short, clear beep? It asks for each answer.
+
+Y: yes      N: no      Space: play it again"""
+_UNHEARD = (
+    "The tone was NOT heard. Check the volume and the system's default sound device, "
+    "or set `procedure.cue: visual`."
+)
 
 
 class _Paused(Exception):
@@ -30,14 +39,14 @@ class View:
                 "This display does not wait for its refresh, so the motion may be uneven. Trials "
                 "that drop frames are marked and repeated. Turn on vertical sync in its driver."
             )
-        self._sound = config.procedure.cue == "tone"
-        if self._sound and (fault := tone.play(volume=0)):
-            self._sound = False
+        self._speaker = Speaker() if config.procedure.cue == "tone" else None
+        if self._speaker and (fault := self._speaker.fault):
+            self.close()
             notices.append(
                 f"No sound device works ({fault}). The fixation dot changes colour instead of "
                 "the tone. To choose that without this notice, set `procedure.cue: visual`."
             )
-        self.checks = {"cue": "tone" if self._sound else "visual", "notices": notices}
+        self.checks = {"cue": "tone" if self._speaker else "visual", "notices": notices}
         self._spoilt_in_a_row = self._early = 0
         if notices:
             self._tell_operator(notices)
@@ -53,10 +62,29 @@ class View:
             self._spoilt_in_a_row = (self._spoilt_in_a_row + 1) * (response["dropped_frames"] > 0)
             return response
 
+    def calibrate(self) -> dict[str, Any]:
+        """Sound the tone until the operator says whether it can be heard."""
+        if not (speaker := self._speaker):
+            return {}
+        speaker.play()
+        for event in filter(None, self.screen.watch("tone", self.screen.text(_TONE_CHECK))):
+            if typed := event.typed("y", "n", "space"):
+                if typed != "space":
+                    break
+                speaker.play()
+        if typed == "y" and not speaker.fault:
+            return {"tone_heard": True, "report": "The tone can be heard."}
+        return {"tone_heard": False, "report": _UNHEARD}
+
+    def close(self) -> None:
+        if self._speaker:
+            self._speaker.close()
+        self._speaker = None
+
     def _attempt(self, trial: MotionTrial) -> dict[str, Any]:
         screen, procedure = self.screen, self.config.procedure
         stage = self.judgement.stage(trial.columns, trial.level)
-        still = screen.paint(stage.still)
+        cued, still = screen.paint(stage.cued), screen.paint(stage.still)
         screen.draw(*still)
         onset_s, self._early, dropped = screen.begin(f"moving {screen.trial}"), 0, 0
         films = [  # all painted before the motion starts
@@ -69,24 +97,34 @@ class View:
             dropped += self._fly(film, still)
             until_s = screen.flipped_s + self.config.smoothness.pause_s
         self._hold(still, screen.flipped_s + procedure.cue_delay_s)
-        sounded = self._sound and self._play_tone()
-        if not sounded:
-            still = screen.paint(stage.cued)
-        keys = self.judgement.KEYS
-        for event in screen.watch(f"trial {screen.trial}", partial(screen.draw, *still)):
-            if event and event.kind == "resume":
-                raise _Paused
-            if event and event.presses(*keys):
-                break
-        assert event
+        event = self._cue(still, cued)
         return {
             self.judgement.LEVEL: trial.level,
-            self.judgement.ANSWER: keys[event.name],
+            self.judgement.ANSWER: self.judgement.KEYS[event.name],
             "rt_s": event.time_s - screen.onset_s,
             "early_presses": self._early,
-            "tone": sounded,
+            "tone": self._speaker is not None and self._speaker.sounded,
             "dropped_frames": dropped,
         }
+
+    def _cue(self, still: list[Painted], cued: list[Painted]) -> Event:
+        """Ask for the answer, and wait for it. The visual cue follows a tone that fails."""
+        screen = self.screen
+        if self._speaker:
+            self._speaker.play()
+
+        def draw() -> None:
+            if self._speaker and (fault := self._speaker.fault):
+                say(f"The sound device stopped working ({fault}). The visual cue stands in now.")
+                self._speaker = None  # closing a stuck device could hang the session
+            screen.draw(*(still if self._speaker else cued))
+
+        for event in filter(None, screen.watch(f"trial {screen.trial}", draw)):
+            if event.kind == "resume":
+                raise _Paused
+            if event.presses(*self.judgement.KEYS):
+                return event
+        raise AssertionError("watch never ends")
 
     def _fly(self, film: list[list[Painted]], still: list[Painted]) -> int:
         """Show each frame at its time, skipping those that are missed. Returns how many were."""
@@ -120,12 +158,6 @@ class View:
             if event.kind == "resume":
                 raise _Paused
             self._early += event.presses(*self.judgement.KEYS)
-
-    def _play_tone(self) -> bool:
-        if fault := tone.play():
-            say(f"The sound device stopped working ({fault}). The visual cue stands in from now.")
-            self._sound = False
-        return self._sound
 
     def _sampling_notices(self) -> list[str]:
         rate = self.screen.timing.refresh_hz

@@ -1,8 +1,9 @@
-"""Checks of a display: its width against a ruler, its keys and its frame timing."""
+"""Checks of a display: its width against a ruler, its keys, its mouse and its frame timing."""
 
 import hashlib
 import platform
 import re
+import unicodedata
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -12,14 +13,21 @@ from pydantic import BaseModel, PositiveFloat, ValidationError
 
 from amodal.common.errors import InputError
 from amodal.common.files import cache_dir, write_atomically
+from amodal.conditions.keyboard import NAMES
 from amodal.experiment.window import toolkit
 from amodal.experiment.window.dialog import ask
 from amodal.experiment.window.ink import Ink
+from amodal.experiment.window.positions import Key
 from amodal.experiment.window.screen import Screen
 from amodal.experiment.window.text import text_colour
 from amodal.stimuli.scene import Dots
 
-KEYS = ("up", "down", "left", "right", "enter", "space")
+MOUSE_CM = 10
+LEAST_MOUSE_PX = 100  # a shorter slide was a slip: the slowest settings give several times as much
+MOUSE = f"""Mouse check
+
+Lay a ruler beside the mouse. Press Enter, slide the mouse {MOUSE_CM} cm to the right at an easy \
+pace, and press Enter again."""
 TIMING_S = 3.0
 RULER = """{heading}
 
@@ -40,6 +48,8 @@ class Calibration(BaseModel, frozen=True):
     keys: tuple[str, ...] = ()
     frames: int | None = None
     dropped_frames: int | None = None
+    mouse_px_per_cm: PositiveFloat | None = None
+    tone_heard: bool | None = None
 
 
 def stored(screen: Screen) -> Calibration | None:
@@ -70,17 +80,53 @@ def check_ruler(screen: Screen) -> Calibration:
         measured_cm = ask(screen, label, question, partial(_length_cm, expected=bar_cm), bars)
         if measured_cm == bar_cm:
             now = datetime.now(UTC)
-            return Calibration(checked=now, configured_width_cm=configured_cm, width_cm=width_cm)
+            return Calibration(
+                checked=now,
+                configured_width_cm=configured_cm,
+                width_cm=width_cm,
+                mouse_px_per_cm=known.mouse_px_per_cm if known else None,
+            )
         width_cm = round(measured_cm / bar_px * screen.size_px[0], 2)
         heading = "Corrected. Measure again."
 
 
 def check_keys(screen: Screen) -> tuple[str, ...]:
-    """Ask for each response key in turn."""
-    for key in KEYS:
-        page = screen.text(f"Key check\n\nPress {key.title()}.")
-        next(each for each in screen.watch(f"press {key}", page) if each and each.presses(key))
-    return KEYS
+    """Ask for each of the study's keys in turn, and name any other that is pressed."""
+    roles = (*screen.config.trial_keys, "confirm")
+    names = tuple(dict.fromkeys(key for r in roles for key in getattr(screen.config.input, r)))
+    for name in names:
+        label, remark = f"press {name}", ""
+        while name not in (key := _next_key(screen, label, name, remark)).names:
+            label = f"press {name}, not {key.place}"
+            remark = f"The config's name for the key that you pressed is: {key.place}"
+            if key.place not in NAMES:
+                remark = "The key that you pressed cannot be used."
+    return names
+
+
+def check_mouse(screen: Screen) -> float:
+    """How many pixels of movement the system reports for a centimetre on the desk."""
+    page = MOUSE
+    while True:
+        screen.capture_mouse(True)
+        screen.show(page, "mouse check")
+        slide = screen.text(f"Slide the mouse {MOUSE_CM} cm to the right, then press Enter.")
+        moved_px = np.zeros(2)
+        for event in filter(None, screen.watch("mouse slide", slide)):
+            if screen.turns_page(event):
+                break
+            moved_px += event.moved_px
+        screen.capture_mouse(False)
+        if (length_px := float(np.hypot(*moved_px))) >= LEAST_MOUSE_PX:
+            return round(length_px / MOUSE_CM, 1)
+        page = f"{MOUSE}\n\nThe mouse hardly moved. Try again."
+
+
+def _next_key(screen: Screen, label: str, name: str, remark: str) -> Key:
+    question = screen.text(f"Key check\n\nPress {name.title()}.")
+    footer = screen.text(remark, middle=0.25, height=0.2)
+    events = filter(None, screen.watch(label, lambda: (question(), footer())))
+    return next(event.key for event in events if event.key and event.kind == "press")
 
 
 def check_frames(screen: Screen) -> tuple[int, int]:
@@ -99,8 +145,8 @@ def check_frames(screen: Screen) -> tuple[int, int]:
 def _length_cm(typed: str, expected: float) -> float:
     if not typed:
         return expected
-    number = re.fullmatch(r"(\d+(?:[.,]\d*)?) *(?:cm)?", typed)
-    length_cm = float(number[1].replace(",", ".")) if number else 0
+    number = re.fullmatch(r"(\d+)(?:[.,٫。](\d*))? *(?:cm)?", unicodedata.normalize("NFKC", typed))
+    length_cm = float(f"{number[1]}.{number[2] or 0}") if number else 0
     if not expected / 4 < length_cm < expected * 4:
         raise InputError(f"“{typed}” can't be the bar's length in cm. Type one like 19.6.")
     return length_cm

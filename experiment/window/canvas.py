@@ -6,7 +6,7 @@ import numpy as np
 
 from amodal.experiment.window.ink import Colours, Floats, Ink, Painted, fill, paint
 from amodal.stimuli.geometry import Points
-from amodal.stimuli.scene import Colour, Layer, Polygon, Scene
+from amodal.stimuli.scene import Colour, Dots, Layer, Polygon, Scene
 
 
 @dataclass(eq=False)
@@ -46,6 +46,12 @@ class Canvas:
                     if 0 <= row < height:
                         pixels[row, max(left, 0) : max(right, 0)] = layer.colour
         return pixels[::-1]
+
+    def enlarged_px(self, scene: Scene) -> tuple[float, float] | None:
+        """The smallest dots that a pilot enlarges: their diameter, and that which is drawn."""
+        dots = [layer for layer in scene if isinstance(layer, Dots)] if self.pilot else []
+        sizes = [(layer.diameter_deg * self.px_per_deg, layer.pilot_px) for layer in dots]
+        return min(((true, drawn) for true, drawn in sizes if true < drawn), default=None)
 
     def _paint(self, layer: Layer, under: list[Painted]) -> Painted:
         if isinstance(layer, Polygon):

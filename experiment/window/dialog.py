@@ -1,5 +1,6 @@
 """Questions for the operator, answered with a line of text."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar
@@ -13,6 +14,7 @@ Answer = TypeVar("Answer")
 SIZE_PX = (720, 400)
 BACKGROUND = (240, 240, 240)
 LONGEST_ANSWER = 80
+_HALF = re.compile("[\ud800-\udfff]")  # Windows sends a rare character as two halves
 
 
 def dialog(label: str, question: str, read: Callable[[str], Answer]) -> Answer:
@@ -36,20 +38,26 @@ def ask(
 
     def draw() -> None:
         text(question, middle=0.72, height=0.5)()
-        text(f"[ {typed}_ ]", middle=0.4, height=0.12)()
+        text(f"[ {_HALF.sub('', typed)}_ ]", middle=0.4, height=0.12)()
         text(complaint, middle=0.23, height=0.22)()
         picture()
 
     for event in filter(None, window.watch(label, draw)):
         if event.presses("escape"):
             raise Interrupted("Escape")
-        if event.kind == "text" and event.name.isprintable():
-            typed = (typed + event.name)[:LONGEST_ANSWER]
+        if event.kind == "text":
+            typed = _with_text(typed, event.name)[:LONGEST_ANSWER]
         elif event.presses("backspace"):
             typed = typed[:-1]
-        elif event.presses("enter") and (typed or window.confirms(event)):
+        elif event.presses("enter") and (typed or window.turns_page(event)):
             try:
-                return read(typed.strip())
+                return read(_HALF.sub("", typed).strip())
             except InputError as error:
                 typed, complaint = "", str(error)
     raise AssertionError("watch never ends")
+
+
+def _with_text(typed: str, text: str) -> str:
+    if not text.isprintable() and not _HALF.fullmatch(text):
+        return typed
+    return (typed + text).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")

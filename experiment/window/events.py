@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-CONFIRM = ("enter", "space", "click")
+from amodal.experiment.window.positions import Key
+
 # The longest interval that desktops take for a double click. A confirming press this soon after
 # something appears was meant for what came before.
 DOUBLE_PRESS_S = 0.5
@@ -13,7 +14,8 @@ DOUBLE_PRESS_S = 0.5
 class Event:
     """One input, timed by `time.perf_counter`. A held key gives one press and one release.
 
-    `name` is a key ("up", "enter", "y"), "click" for the left button, or the text typed.
+    `name` is a key's role in a trial ("up", "first") or else its place ("enter", "y"), "click" for
+    the left button, or the text typed. `confirming` is true of the keys under `input.confirm`.
     "blur" is a loss of focus. "resume" follows a pause: the display was hidden, and keys that
     were held no longer are.
     """
@@ -22,6 +24,17 @@ class Event:
     time_s: float
     name: str = ""
     moved_px: tuple[float, float] = (0.0, 0.0)
+    key: Key | None = None
+    confirming: bool = False
 
     def presses(self, *names: str) -> bool:
         return self.kind == "press" and self.name in names
+
+    def typed(self, *names: str) -> str | None:
+        """Which of these keys, as a page names them, this is a press of.
+
+        The key's letter counts before its place: a German keyboard has its Y at the place of Z,
+        and a Russian one has none.
+        """
+        own = (self.key.letter, *self.key.names) if self.key and self.kind == "press" else ()
+        return next((name for name in own if name in names), None)

@@ -15,11 +15,13 @@ from amodal.experiment.window import toolkit
 from amodal.experiment.window.canvas import Canvas
 from amodal.experiment.window.events import Event
 from amodal.experiment.window.ink import Painted
+from amodal.experiment.window.keymap import Keymap
 from amodal.experiment.window.text import unshowable
-from amodal.experiment.window.window import Window, psychopy_window
+from amodal.experiment.window.window import Draw, Window, psychopy_window
 from amodal.stimuli.scene import Scene
 
 PILOT_FILL = 0.8  # the most of a screen's width or height that a pilot's window takes
+NOTE_HEIGHT = 0.08  # of a pilot's window: the band at the bottom that says how it differs
 
 
 @contextmanager
@@ -80,11 +82,14 @@ class Screen(Window):
     def __init__(self, win: Any, config: StudyConfig, pilot: bool) -> None:
         super().__init__(win, config.display.background)
         self.config = config
+        self.keymap = Keymap(config.input, config.trial_keys)
         self.pilot = pilot
+        self.pilot_note = ""
         self.paused_s = 0.0  # in all, since the screen opened
         self.trial = 0  # the number of the trial that is shown, for the title
         self._scale = 1.0
         self._canvas: Canvas | None = None
+        self._note: Draw = lambda: None
         self._pages = 0
         self._pausing = False
 
@@ -95,24 +100,36 @@ class Screen(Window):
     def shrink_to_fit(self, reach_deg: tuple[float, float]) -> None:
         """Scale a pilot down, but only as far as its stimuli need to stay in the window."""
         needed_px = 2.1 * np.array(reach_deg) * self.config.px_per_deg
-        self._scale = float(min(1, *self.size_px / needed_px))
+        room_px = np.multiply(self.size_px, (1, 1 - 2 * NOTE_HEIGHT))
+        self._scale = float(min(1, *room_px / needed_px))
 
     def set_width(self, width_cm: float) -> None:
         display = self.config.display.model_copy(update={"width_cm": width_cm})
         self.config = self.config.model_copy(update={"display": display})
+
+    def set_mouse(self, px_per_cm: float | None) -> None:
+        """Give the mouse the config's gain, if it has one and the mouse has been measured."""
+        if px_per_cm and (deg_per_cm := self.config.input.mouse_deg_per_cm):
+            self.mouse_gain = deg_per_cm * self.px_per_deg / px_per_cm
 
     def paint(self, scene: Scene) -> list[Painted]:
         """A scene's pixels, for `draw`."""
         if self._canvas is None or self._canvas.px_per_deg != self.px_per_deg:
             gamma = self.config.display.gamma
             self._canvas = Canvas(self.size_px, self.px_per_deg, self.background, gamma, self.pilot)
+        if self.pilot:
+            self._say_how_it_differs(self._canvas.enlarged_px(scene))
         return self._canvas.paint(scene)
+
+    def draw(self, *layers: Painted) -> None:
+        self._note()
+        super().draw(*layers)
 
     def show(self, text: str, label: str = "") -> None:
         """A page that stays until it is confirmed."""
         self._pages += not label
         for event in self.watch(label or f"page {self._pages}", self.text(text)):
-            if event and self.confirms(event):
+            if event and self.turns_page(event):
                 break
         self.flip()
 
@@ -157,14 +174,29 @@ class Screen(Window):
             "renderer": toolkit.gl.gl_info.get_renderer(),
         }
 
+    def _say_how_it_differs(self, enlarged_px: tuple[float, float] | None) -> None:
+        if enlarged_px:
+            real_px, drawn_px = enlarged_px[0] / self._scale, enlarged_px[1]
+            change = f"dots that will be {real_px:.2g} px across are drawn {drawn_px:g} px across"
+        elif self.pilot_note:  # it stays through the scenes that lack those dots
+            return
+        else:
+            change = "sizes are not exact"
+        shrunk = f", and the picture is shrunk to {self._scale:.0%}" * (self._scale < 0.995)
+        note = f"Pilot: {change}{shrunk}.\n“amodal calibrate” shows a trial as it will be."
+        if note != self.pilot_note:
+            self.pilot_note = note
+            self._note = self.text(note, NOTE_HEIGHT / 2, NOTE_HEIGHT, ems=60)
+
     def _wait_for_focus(self) -> None:
         for _ in self.watch("paused", self.text(self.config.text.paused)):
             if self.focused:
                 return
 
     def _ask_to_stop(self) -> None:
-        for event in self.watch("stop?", self.text(self.config.text.quit)):
-            if event and event.presses("y"):
-                raise Interrupted("Escape")
-            if event and event.presses("n", "enter", "space"):
+        keys = self.config.input
+        for event in filter(None, self.watch("stop?", self.text(self.config.text.quit))):
+            if typed := event.typed(*keys.stop, *keys.go_on, *keys.confirm, "enter"):
+                if typed in keys.stop:
+                    raise Interrupted("Escape")
                 return

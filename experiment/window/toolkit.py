@@ -1,4 +1,4 @@
-"""PsychoPy, pyglet and Qt, loaded in the order they need, and all that differs between systems."""
+"""PsychoPy, pyglet and Qt, loaded in the order they need, and the screens that they find."""
 
 import ctypes
 import sys
@@ -28,6 +28,8 @@ try:
     pyglet.options["debug_gl"] = False  # as PsychoPy asks, but too late to take effect
     from psychopy import logging, visual
     from pyglet import gl
+
+    from amodal.experiment.window.systems import macos, windows, x11
 
     DISPLAY = pyglet.canvas.get_display()
 except Exception as error:  # each toolkit and driver has its own exceptions
@@ -69,17 +71,6 @@ def monitor_names() -> list[str]:
     return [f"{each.model()} {each.serialNumber()}".strip() for each in APPLICATION.screens()]
 
 
-def mend_x11_input(handle: Any) -> None:
-    """Give a window on X11 the events that it would get on Windows and macOS."""
-    if sys.platform == "linux":
-        # A held key repeats as releases and presses, unless this very connection declines that.
-        pyglet.window.xlib.XkbSetDetectableAutoRepeat(handle.display._display, 1, None)
-        # A window can be destroyed without first being asked to close.
-        destroyed = pyglet.libs.x11.xlib.DestroyNotify
-        handle._event_handlers[destroyed] = lambda _: handle.dispatch_event("on_close")
-        handle.push_handlers(
-            # A key released in another window would lose its next press.
-            on_deactivate=lambda: handle.pressed_keys.clear(),
-            # Capturing the mouse counts as its leaving, and would lose its next movement.
-            on_mouse_leave=lambda x, y: setattr(handle, "_mouse_in_window", True),
-        )
+def adapt(win: Any) -> None:
+    """Make a new window behave the same on every system."""
+    {"win32": windows, "darwin": macos}.get(sys.platform, x11).adapt(win)

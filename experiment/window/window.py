@@ -4,15 +4,19 @@ import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from amodal.common.errors import InputError
+from amodal.conditions.schema import Input
 from amodal.experiment.session import Interrupted
 from amodal.experiment.window import toolkit
-from amodal.experiment.window.events import CONFIRM, DOUBLE_PRESS_S, Event
+from amodal.experiment.window.events import DOUBLE_PRESS_S, Event
 from amodal.experiment.window.ink import Ink, Painted
+from amodal.experiment.window.keymap import Keymap
+from amodal.experiment.window.positions import Key
 from amodal.experiment.window.text import text_image
 from amodal.experiment.window.timing import Timing
 from amodal.experiment.window.toolkit import gl, pyglet, visual
@@ -61,6 +65,8 @@ class Window:
         self.size_px = (int(win.frameBufferSize[0]), int(win.frameBufferSize[1]))
         self.letter_px = round(self.size_px[1] / 36)
         self.timing = Timing()
+        self.keymap = Keymap(Input())
+        self.mouse_gain = 1.0
         self.focused = True
         self.label = ""
         self.onset_s = self.flipped_s = self._due_s = time.perf_counter()
@@ -69,6 +75,8 @@ class Window:
         self._stop = ""
         self._mouse_captured = False
         self._listen(win.winHandle)
+        toolkit.adapt(win)
+        win.winHandle.activate()
 
     def draw(self, *layers: Painted) -> None:
         with self._in_pixels():
@@ -86,10 +94,13 @@ class Window:
                 gl.glVertexPointer(2, gl.GL_FLOAT, 0, xy.ctypes.data)
                 gl.glDrawArrays(form, 0, len(xy))
 
-    def text(self, text: str, middle: float = 0.5, height: float = 0.9) -> Draw:
-        """What draws the text, in a band given in fractions of the window's height."""
+    def text(self, text: str, middle: float = 0.5, height: float = 0.9, ems: int = 42) -> Draw:
+        """What draws the text, in a band given in fractions of the window's height.
+
+        Its lines are at most `ems` letter heights long.
+        """
         width_px, height_px = self.size_px
-        box_px = (min(round(0.9 * width_px), 42 * self.letter_px), round(height * height_px))
+        box_px = (min(round(0.9 * width_px), ems * self.letter_px), round(height * height_px))
         image = text_image(text, box_px, self.letter_px, self.background)
 
         def draw() -> None:
@@ -133,7 +144,12 @@ class Window:
 
     def confirms(self, event: Event) -> bool:
         """Whether this is a confirming press, and too late to be the second of a double press."""
-        return event.presses(*CONFIRM) and event.time_s - self.onset_s >= DOUBLE_PRESS_S
+        meant = event.presses("click") or (event.kind == "press" and event.confirming)
+        return meant and event.time_s - self.onset_s >= DOUBLE_PRESS_S
+
+    def turns_page(self, event: Event) -> bool:
+        """Enter does so whatever the config's keys, since the operator's pages ask for it."""
+        return self.confirms(replace(event, confirming=True) if event.presses("enter") else event)
 
     def watch(self, label: str, draw: Draw) -> Iterator[Event | None]:
         """Keep a still picture up. Yields each event, and None whenever there are no more."""
@@ -199,19 +215,33 @@ class Window:
     def _listen(self, handle: Any) -> None:
         """Take the window's events, ahead of PsychoPy's own buffers, which would only grow."""
 
-        def add(kind: Any, name: str = "", moved_px: tuple[float, float] = (0, 0)) -> bool:
+        px_per_point = self.size_px[0] / handle.width  # the mouse moves in points too
+
+        def keep(event: Event) -> bool:
             if not self._stop:
-                self._events.append(Event(kind, time.perf_counter(), name, moved_px))
+                self._events.append(event)
             return True
+
+        def add(kind: Any, name: str = "", moved_px: tuple[float, float] = (0, 0)) -> bool:
+            return keep(Event(kind, time.perf_counter(), name, moved_px))
 
         def stop(reason: str) -> bool:
             self._stop = reason
             return True
 
-        def on_key_press(symbol: int, modifiers: int) -> bool:
-            if symbol == pyglet.window.key.C and modifiers & pyglet.window.key.MOD_CTRL:
+        def on_key_press(key: Key | int, modifiers: int) -> bool:
+            key, ctrl, alt = _key(key), pyglet.window.key.MOD_CTRL, pyglet.window.key.MOD_ALT
+            # Windows reports AltGr as Ctrl and Alt, and AltGr-C is a letter in Polish.
+            if "c" in (key.place, key.letter) and modifiers & (ctrl | alt) == ctrl:
                 return stop("Ctrl-C")
-            return add("press", _key_name(symbol))
+            return keep(self.keymap.event("press", time.perf_counter(), key))
+
+        def on_key_release(key: Key | int, modifiers: int) -> bool:
+            return keep(self.keymap.event("release", time.perf_counter(), _key(key)))
+
+        def on_mouse_motion(x: int, y: int, dx: float, dy: float) -> bool:
+            gain = px_per_point * self.mouse_gain
+            return add("move", moved_px=(dx * gain, dy * gain))
 
         def on_mouse_press(x: int, y: int, button: int, modifiers: int) -> bool:
             if not self.focused:
@@ -231,20 +261,17 @@ class Window:
             on_mouse_press,
             on_activate,
             on_deactivate,
-            on_key_release=lambda symbol, _: add("release", _key_name(symbol)),
+            on_key_release,
+            on_mouse_motion,
             on_text=lambda text: add("text", text),
-            on_mouse_motion=lambda x, y, dx, dy: add("move", moved_px=(dx, dy)),
             on_mouse_release=lambda *_: True,
             on_close=lambda: stop("window closed"),
         )
         # Noted here and raised by `poll`, so that a signal never lands in the middle of a write.
         signal.signal(signal.SIGINT, lambda *_: stop("Ctrl-C"))
         signal.signal(signal.SIGTERM, lambda *_: stop("terminated"))
-        toolkit.mend_x11_input(handle)
-        handle.activate()
 
 
-def _key_name(symbol: int | None) -> str:
-    """The keypad's keys have the same names as the main ones."""
-    name = pyglet.window.key.symbol_string(symbol).lower().removeprefix("num_").lstrip("_")
-    return "enter" if name in ("return", "linefeed") else name
+def _key(key: Key | int) -> Key:
+    """A bare symbol comes from macOS's modifier keys, and from presses before `adapt`."""
+    return key if isinstance(key, Key) else Key.of(None, pyglet.window.key.symbol_string(key))

@@ -108,7 +108,7 @@ class Adjust:
 
     def take(self, event: Event, confirms: bool) -> bool:
         # After an arrow key, a quick Enter is no double press. A mouse can slip between clicks.
-        if event.presses("enter", "space") and self.probe.keyed:
+        if event.kind == "press" and event.confirming and self.probe.keyed:
             return True
         if confirms and (event.name != "click" or self.uses_mouse):
             return True
