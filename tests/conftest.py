@@ -8,6 +8,8 @@ from hypothesis import settings
 
 # The workers already fill the cores. This reaches the commands that tests start, too.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Tests read their scripts' output as UTF-8. On Windows a pipe would get a code page.
+os.environ["PYTHONIOENCODING"] = "utf-8"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -1,30 +1,29 @@
-"""A virtual X screen on which tests run amodal, press real keys and take screenshots.
-
-amodal names what it shows in its window's title ("amodal: trial 3"), which is what `wait` reads.
-"""
+"""A virtual X screen on which tests run amodal, press real keys and take screenshots."""
 
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import ExitStack, closing, contextmanager, suppress
 
 import numpy as np
 import pytest
+from driver import Driver
 from PIL import ImageGrab
 
-PATIENCE_S = 60
-SETTLE_S = 0.6  # confirming keys count only half a second after something appears
+
+def lacking(what):
+    """Skip a test, unless this is CI on Linux, where .ci/run has installed all that they need."""
+    strict = os.environ.get("CI") and sys.platform == "linux"
+    (pytest.fail if strict else pytest.skip)(f"this test needs {what}, on Linux")
 
 
 @contextmanager
 def virtual_screen(*sizes, cache=None):
     """A Desktop with a screen of each (width, height), no window manager and its own cache."""
-    if missing := [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]:
-        reason = f"window tests need {' and '.join(missing)}, on Linux"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    if missing := [tool for tool in ("Xvfb", "xdotool", "setxkbmap") if not shutil.which(tool)]:
+        lacking(" and ".join(missing))
     command = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"]
     for number, (width, height) in enumerate(sizes):
         command += ["-screen", str(number), f"{width}x{height}x24"]
@@ -37,42 +36,13 @@ def virtual_screen(*sizes, cache=None):
         yield stack.enter_context(closing(Desktop(name, cache or scratch)))
 
 
-class Desktop:
+class Desktop(Driver):
     def __init__(self, name, cache):
         from Xlib.display import Display  # PsychoPy brings it, on Linux only
 
-        self.name = name
-        self.env = os.environ | {"DISPLAY": name, "AMODAL_CACHE": str(cache), "PYTHONUTF8": "1"}
+        super().__init__(cache)
+        self.name = self.env["DISPLAY"] = name
         self.x = Display(name)
-        self.python, self.process = sys.executable, None
-
-    def start(self, *args, program=("-m", "amodal"), cwd=None):
-        """Start amodal with these arguments. One that still runs is killed first."""
-        self.kill()
-        command = [*map(str, (self.python, *program, *args))]
-        self.process = subprocess.Popen(
-            command,
-            env=self.env,
-            cwd=cwd,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-        )
-
-    def finish(self, ok=True):
-        """Wait for amodal to end, and give all that it printed."""
-        output = self.process.communicate(timeout=PATIENCE_S)[0]
-        process, self.process = self.process, None
-        assert "Traceback" not in output, output
-        assert (process.returncode == 0) == ok, output
-        return output
-
-    def kill(self):
-        if self.process:
-            self.process.kill()
-            self.process.wait()
-            self.process.stdout.close()
-            self.process = None
 
     def close(self):
         self.kill()
@@ -93,28 +63,18 @@ class Desktop:
                 windows += window.query_tree().children
         return None, ""
 
-    def wait(self, *labels):
-        """Wait until the title's label is one of these, or starts with it as a word. Gives it."""
-        deadline = time.monotonic() + PATIENCE_S
-        while True:
-            label = self.window()[1]
-            if any(label == each or label.startswith((f"{each} ", f"{each},")) for each in labels):
-                return label
-            assert self.process.poll() is None, self.process.communicate()[0]
-            assert time.monotonic() < deadline, f"waited for {labels}, but it shows {label!r}"
-            time.sleep(0.02)
-
     def xdotool(self, *args):
         subprocess.run(["xdotool", *map(str, args)], env=self.env, check=True)
 
     def press(self, *keys):
         self.xdotool("key", *keys)
 
-    def confirm(self, *labels):
-        """Wait for a page or a trial, and answer it with Enter."""
-        self.wait(*labels)
-        time.sleep(SETTLE_S)
-        self.press("Return")
+    def type(self, text):
+        self.xdotool("type", text)
+
+    def set_layout(self, *names):
+        """Keys are then best pressed by their codes, which `press` takes as numbers from 10 on."""
+        subprocess.run(["setxkbmap", *names], env=self.env, check=True)
 
     def take_focus(self):
         """Give the keyboard to another window, as a pop-up does."""

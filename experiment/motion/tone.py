@@ -50,7 +50,7 @@ class Speaker:
         if self.fault:
             return
         try:
-            self._stream.stop()  # one that has drained must still be stopped before it can start
+            self._stream.abort()  # one that has drained must still be stopped before it can start
             rate_hz = self._stream.samplerate
             time_s = np.arange(round(DURATION_S * rate_hz)) / rate_hz
             wave = volume * np.hanning(len(time_s)) * np.sin(2 * np.pi * PITCH_HZ * time_s)

@@ -40,8 +40,9 @@ class View:
                 "that drop frames are marked and repeated. Turn on vertical sync in its driver."
             )
         self._speaker = Speaker() if config.procedure.cue == "tone" else None
+        self._unused: Speaker | None = None
         if self._speaker and (fault := self._speaker.fault):
-            self.close()
+            self._go_silent()
             notices.append(
                 f"No sound device works ({fault}). The fixation dot changes colour instead of "
                 "the tone. To choose that without this notice, set `procedure.cue: visual`."
@@ -79,7 +80,10 @@ class View:
     def close(self) -> None:
         if self._speaker:
             self._speaker.close()
-        self._speaker = None
+
+    def _go_silent(self) -> None:
+        """Closing a stuck device could hang the session, and it may yet call back, so it stays."""
+        self._speaker, self._unused = None, self._speaker
 
     def _attempt(self, trial: MotionTrial) -> dict[str, Any]:
         screen, procedure = self.screen, self.config.procedure
@@ -116,7 +120,7 @@ class View:
         def draw() -> None:
             if self._speaker and (fault := self._speaker.fault):
                 say(f"The sound device stopped working ({fault}). The visual cue stands in now.")
-                self._speaker = None  # closing a stuck device could hang the session
+                self._go_silent()
             screen.draw(*(still if self._speaker else cued))
 
         for event in filter(None, screen.watch(f"trial {screen.trial}", draw)):

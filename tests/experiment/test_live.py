@@ -2,14 +2,16 @@
 
 import signal
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
 from drive_study import centre_px, drive, inks, resting
+from driver import SETTLE_S
 from PIL import Image
-from xdriver import SETTLE_S, virtual_screen
+from xdriver import virtual_screen
 
 from amodal.conditions.loading import load_config
 from amodal.experiment.folders import claim
@@ -217,6 +219,8 @@ def test_a_pilot_fits_a_small_screen_and_a_second_session_takes_a_typed_word(des
     window = desktop.window()[0].get_geometry()
     assert (window.width, window.height) == (819, 461)
     inside = desktop.screenshot()[window.y : window.y + 461, window.x : window.x + 819]
+    inside, note = inside[:-37], inside[-37:]
+    assert (note < 110).all(axis=2).sum() > 500
     assert (inside[..., 0] < 110).sum() >= 91  # each dot is dark enough to see
     assert (inside[..., 0] - inside[..., 1]).max() > 130  # and the probe red
     desktop.confirm("trial 1")
@@ -225,7 +229,7 @@ def test_a_pilot_fits_a_small_screen_and_a_second_session_takes_a_typed_word(des
     record = session(tmp_path)
     assert record.info.kind == "pilot"
     reach_px = np.multiply(record.task.reach_deg, record.info.displays[0]["px_per_deg"])
-    assert 0.9 < max(2 * reach_px / (819, 461)) < 1
+    assert 0.9 < max(2 * reach_px / (819, 461 - 2 * 37)) < 1
 
     desktop.start("run", *config, "--pilot")
     desktop.wait("participant")
@@ -258,8 +262,10 @@ def test_calibrate_is_kept_for_sessions_and_a_wrong_screen_is_refused(tmp_path):
         for key in ("Up", "Down", "Left", "Right", "Return", "space"):
             desktop.wait(f"press {key.lower().replace('return', 'enter')}")
             desktop.press(key)
-        desktop.confirm("page 1")
-        assert "frames were dropped" in desktop.finish()
+        desktop.confirm("report")
+        report = desktop.finish()
+        assert "frames were dropped" in report
+        assert "7.2 cm wide, as measured, the study reaches" in report
 
         desktop.start("run", "--participant", "007", *config)
         assert "7.2 cm wide, as measured, the study reaches" in desktop.finish(ok=False)
@@ -291,3 +297,8 @@ def test_without_a_screen_there_is_a_message(desktop, tmp_path):
     del desktop.env["DISPLAY"]
     desktop.start("run", "--participant", "007", *study(tmp_path))
     assert "No window can be opened" in desktop.finish(ok=False)
+
+
+def test_a_display_link_that_never_calls_does_not_hold_up_a_flip(desktop):
+    desktop.start(program=[Path(__file__).with_name("mac_flips.py")])
+    assert desktop.finish().split()[-2:] == ["kept", "dropped"]

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sound_card import sound_card, tones
 from xdriver import virtual_screen
 
 from amodal.experiment.record import Session
@@ -16,22 +17,12 @@ SIZE = (640, 480)
 DISPLAY = "display: {resolution_px: [640, 480], width_cm: 24, distance_cm: 60, gamma: 1}"
 PX_PER_DEG = 640 / 24 * 60 * np.tan(np.radians(1))
 GREY, WHITE = [128] * 3, [255] * 3
-SOUND = """
-import os
-def play(wave, rate, latency):
-    if not os.environ["SPEAKER"]:
-        raise OSError("no default output")
-    with open(os.environ["SPEAKER"], "a") as heard:
-        print(abs(wave).max(), file=heard)
-"""
 
 
 @pytest.fixture
 def desk(tmp_path):
-    """A stand-in for the sound library notes each tone, or has no device."""
-    (tmp_path / "sounddevice.py").write_text(SOUND, encoding="utf-8")
     with virtual_screen(SIZE) as desktop:
-        desktop.env |= {"PYTHONPATH": str(tmp_path), "SPEAKER": ""}
+        desktop.env |= sound_card(tmp_path, plugged=False)
         yield desktop
 
 
@@ -90,7 +81,7 @@ def test_extrapolation_ignores_early_keys_and_resumes_its_staircases(desk, tmp_p
     output = desk.finish()
 
     rows = logged(tmp_path)
-    assert "No sound device works (no default output)" in output
+    assert "No sound device works" in output
     assert rows["above"].tolist() == [1] * 6
     assert rows["early_presses"].tolist() == [2, 0, 0, 0, 0, 0]
     assert rows["tone"].tolist() == [0] * 6
@@ -100,7 +91,7 @@ def test_extrapolation_ignores_early_keys_and_resumes_its_staircases(desk, tmp_p
 
 
 def test_smoothness_pilot_sounds_its_tone_restarts_after_a_pause_and_resumes(desk, tmp_path):
-    desk.env["SPEAKER"] = str(tmp_path / "heard")
+    desk.env |= sound_card(tmp_path)
     config = study(
         tmp_path,
         "conditions: [{standard_ms: 20, trials: 3}]",
@@ -125,6 +116,7 @@ def test_smoothness_pilot_sounds_its_tone_restarts_after_a_pause_and_resumes(des
     choose_test(1)
     choose_test(2)
     desk.wait("moving 3")
+    assert len(tones(tmp_path)) == 3  # the first trial came twice
     desk.start(*command)
     for page in ("notice", "page"):
         desk.confirm(page)
@@ -136,7 +128,7 @@ def test_smoothness_pilot_sounds_its_tone_restarts_after_a_pause_and_resumes(des
     assert rows["correct"].tolist() == rows["tone"].tolist() == [1, 1, 1]
     assert rows["early_presses"].tolist() == [1, 0, 0]
     assert rows["extra_log10_ms"].tolist() == [1.6, 1.3, 1.0]  # from 40 ms, the most that fits
-    assert (np.loadtxt(tmp_path / "heard") > 0.1).sum() == 4  # the first trial came twice
+    assert len(tones(tmp_path)) == 1
 
 
 def test_sub_sampling_that_the_display_cannot_show_is_refused(desk, tmp_path):
