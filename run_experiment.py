@@ -22,7 +22,7 @@ After that, this file can be opened in any way. amodal's README says how to inst
 def has_amodal() -> bool:
     try:
         return find_spec("amodal.experiment") is not None
-    except (ImportError, TypeError):  # an old Python cannot even read amodal's first file
+    except Exception:  # an old Python cannot even read amodal's first file
         return False
 
 

@@ -48,6 +48,15 @@ def run(arguments: list[str] | None) -> None:
     except InputError as error:
         say(str(error), stderr=True)
         sys.exit(1)
+    except ImportError as error:
+        if "DLL load failed" not in str(error):
+            raise
+        say(
+            f"{error} Windows lacks a library. Install Microsoft's Visual C++ Redistributable "
+            "for x64, and try again.",
+            stderr=True,
+        )
+        sys.exit(1)
     except OSError as error:
         say(
             f"{error.filename or 'A file'}: {error.strerror or error}. Check the path, that no "

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import Annotated, Any, Self
 
@@ -49,6 +49,9 @@ class Input(Section):
     stop: KeyNames = ("y",)
     go_on: KeyNames = ("n",)
     mouse_deg_per_cm: Annotated[Number, Field(ge=0.05, le=50)] | None = None
+
+    def listed(self, roles: Iterable[str]) -> str:
+        return "; ".join(f"{role}: {' or '.join(getattr(self, role))}" for role in roles)
 
     def clashes(self, trial_keys: tuple[str, ...]) -> Iterator[tuple[str, str]]:
         """Each role with a key that means something else at the same moment, and the fault."""

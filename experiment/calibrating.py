@@ -15,7 +15,7 @@ TRIAL = """A real trial
 Next comes a trial exactly as participants will see it. Sit {distance_cm:g} cm from the screen, in \
 the light that they will have, and check that you can see all of it well.
 
-Answer it as they would. The answer is not saved.
+Answer it as they would ({keys}). The answer is not saved.
 
 Press Enter."""
 
@@ -62,6 +62,8 @@ def _try_the_task(screen: Screen, config: StudyConfig) -> dict[str, Any]:
             return {"report": fault}
         with closing(Person(screen, record)) as person:
             results: dict[str, Any] = getattr(person.view, "calibrate", dict)()
-            screen.show(TRIAL.format(distance_cm=config.display.distance_cm), "real trial")
+            keys = config.input.listed(config.trial_keys)
+            page = TRIAL.format(distance_cm=config.display.distance_cm, keys=keys)
+            screen.show(page, "real trial")
             person.respond(record.task.upcoming())
     return results

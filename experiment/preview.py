@@ -41,7 +41,7 @@ def _keys(config: StudyConfig) -> Iterator[str]:
     """The keys in use, and the pages that still name one that the config has replaced."""
     keys, usual = config.input, Input()
     roles = dict.fromkeys((*config.trial_keys, "confirm", "stop", "go_on"))
-    yield f"Keys: {'; '.join(f'{role} = ' + ' or '.join(getattr(keys, role)) for role in roles)}."
+    yield f"The keys are {keys.listed(roles)}."
     gone = [key for r in roles for key in getattr(usual, r) if key not in getattr(keys, r)]
     words = [key.title() for key in gone] + ["arrow"] * bool(ARROWS & set(gone))
     for name, pages in config.text:

@@ -11,3 +11,7 @@ smoothness:
   turn_deg: 60                  # From the first straight line to the last.
   jitter_deg: 0.5               # Each path is shifted at random by up to this much in x and y.
   steps_log10: [0.3, 0.2, 0.1]  # Of the test's extra smoothness. Each reversal takes the next.
+
+input:                          # Keys, named by their places on a US keyboard.
+  first: [1, left]
+  second: [2, right]

@@ -38,6 +38,11 @@ procedure:
   cue: tone                 # Or visual.
   max_repeats_percent: 20   # The most that repeats after dropped frames may add to a session.
 
+input:            # Keys, named by their places on a US keyboard.
+  up: up
+  down: down
+  confirm: [enter, space]   # Turns the pages.
+
 text:
   instructions: |
     A disk will move behind a half-circle. Would it come out above or below the tick mark?

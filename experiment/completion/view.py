@@ -12,6 +12,11 @@ class View:
     def __init__(self, screen: Screen, config: CompletionConfig) -> None:
         self.screen, self.config = screen, config
 
+    def calibrate(self) -> dict[str, str]:
+        px = self.config.stimulus.dot_arcmin / 60 * self.screen.px_per_deg
+        mend = "If they were hard to see, raise `stimulus.dot_arcmin` before the study begins."
+        return {"report": f"The dots are {px:.2f} pixels across. {mend}"}
+
     def prepare(self, trial: CompletionTrial) -> None:
         self.method = method_of(self.config)(trial, self.screen.px_per_deg)
         self.screen.paint(self.method.scene)  # during the blank, so that the onset need not wait

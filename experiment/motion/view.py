@@ -66,7 +66,7 @@ class View:
     def calibrate(self) -> dict[str, Any]:
         """Sound the tone until the operator says whether it can be heard."""
         if not (speaker := self._speaker):
-            return {}
+            return {"tone_heard": False, "report": _UNHEARD} if self._unused else {}
         speaker.play()
         for event in filter(None, self.screen.watch("tone", self.screen.text(_TONE_CHECK))):
             if typed := event.typed("y", "n", "space"):

@@ -123,7 +123,7 @@ def test_calibrate_names_a_wrong_key_and_shows_a_trial_as_it_will_be(desk, tmp_p
         )
     for page in ("trial 1", "report"):
         desk.confirm(page)
-    desk.finish()
+    assert "The dots are 0.84 pixels across" in desk.finish()  # 1.2′ at 60 cm, 40 px a cm
     assert stored(tmp_path)["keys"][0] == "w"
     assert not (tmp_path / "data").exists()
 

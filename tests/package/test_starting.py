@@ -61,3 +61,10 @@ def test_output_to_a_pipe_is_utf_8_whatever_the_code_page(amodal, repo, monkeypa
     monkeypatch.setenv("PYTHONUTF8", "0")
     monkeypatch.setenv("LC_ALL", "C")  # ASCII, where Windows has a code page
     assert "2560×1440" in amodal("check", "--config", repo / "studies/motion.yaml").stdout
+
+
+def test_a_missing_windows_library_is_named_with_its_mend(amodal, tmp_path):
+    (tmp_path / "numba.py").write_text("raise ImportError('DLL load failed while importing x.')")
+    command = ("shapes", "synthesize", "--like", "natural", "--out", "controls.csv")
+    said = amodal(*command, cwd=tmp_path, ok=False).stderr
+    assert "importing x" in said and "Visual C++ Redistributable" in said
