@@ -7,8 +7,11 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
-PATIENCE_S = 60
+import psutil
+
+PATIENCE_S = float(os.environ.get("AMODAL_TEST_PATIENCE_S", 60))  # raise it under emulation
 SETTLE_S = 0.6  # confirming keys count only half a second after something appears
 
 
@@ -43,6 +46,9 @@ class Driver:
 
     def kill(self):
         if self.process:
+            with suppress(psutil.NoSuchProcess):  # run_experiment.py may have handed over
+                for child in psutil.Process(self.process.pid).children(recursive=True):
+                    child.kill()
             self.process.kill()
             self.process.wait()
             self.process.stdout.close()

@@ -15,6 +15,7 @@ pcm.!default {{
     }}
 }}
 """
+NO_CARD = "pcm.!default { type hw; card absent }"  # PortAudio aborts on an empty file
 
 
 def sound_card(folder, plugged=True):
@@ -22,7 +23,7 @@ def sound_card(folder, plugged=True):
     if not ctypes.util.find_library("portaudio"):
         lacking("libportaudio2")
     card = CARD.format(path=folder / "heard.raw", rate=RATE_HZ)
-    (folder / "alsa.conf").write_text(card * plugged, encoding="utf-8")
+    (folder / "alsa.conf").write_text(card if plugged else NO_CARD, encoding="utf-8")
     return {"ALSA_CONFIG_PATH": str(folder / "alsa.conf")}
 
 
