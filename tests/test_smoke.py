@@ -117,13 +117,14 @@ def test_a_motion_session(lab, desk):
         "task: motion",
         "conditions: [{curvature_per_deg: 0.05, trials: 2}]",
         "procedure: {practice_trials: 0, max_repeats_percent: 0}",
+        "input: {up: 1}",
     )
     desk.start("--participant", "p", program=[lab / "run_experiment.py"])
     desk.confirm("ruler check")
     if desk.wait("notice", "page 1") == "notice":  # no sound, or no vertical sync
         desk.confirm("notice")
     desk.confirm("page 1")
-    for number, key in enumerate(("Up", "Down"), start=1):
+    for number, key in enumerate(("1", "Down"), start=1):
         desk.wait(f"trial {number}")
         time.sleep(0.3)
         desk.press(key)

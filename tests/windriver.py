@@ -15,6 +15,7 @@ KEYS = {  # the virtual key, and the scan code
     "Down": (0x28, EXTENDED | 0x50),
     "KP_8": (0x68, 0x48),  # with Num Lock,
     "KP_Up": (0x26, 0x48),  # and without
+    "1": (0x31, 0),  # from a response box's program, which gives no scan code
     "y": (0xE5, 0x15),  # an input method has taken the key, so only its place is known
 }
 

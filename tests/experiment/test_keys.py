@@ -1,8 +1,11 @@
 """Keys by place and by role, without a window."""
 
 import re
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import pyglet
 import pytest
 from xdriver import lacking
 
@@ -15,6 +18,7 @@ from amodal.experiment.preview import describe
 from amodal.experiment.task import task_class
 from amodal.experiment.window.keymap import Keymap
 from amodal.experiment.window.positions import MAC, PC, Key
+from amodal.experiment.window.systems import macos
 
 COMPLETION = "conditions: [{shapes: natural, gap_percent: 25, trials: 3}]\n"
 EXTRAPOLATION = "task: motion\nconditions: [{curvature_per_deg: 0, trials: 3}]\n"
@@ -45,8 +49,6 @@ def test_the_pc_table_is_the_us_layout_of_x11():
 
 
 def test_the_mac_table_has_the_codes_that_pyglet_lists():
-    import pyglet
-
     source = (Path(pyglet.__file__).parent / "libs/darwin/quartzkey.py").read_text("utf-8")
     theirs = {int(code, 16): n.lower() for n, code in re.findall(r"QZ_(\w+) = (0x\w+)", source)}
     words = {"backquote": "grave", "equals": "equal", "quote": "apostrophe"}
@@ -134,3 +136,17 @@ def test_an_id_may_have_the_signs_of_any_script(name):
 def test_an_id_has_nothing_unseen_and_fits_a_file_name(name):
     with pytest.raises(InputError, match="cannot be a participant ID"):
         check_id(name)
+
+
+def test_macos_events_come_as_keys_however_many_windows_have_opened(monkeypatch):
+    names = {1: "Y", 2: "UP", 3: "NUM_ENTER"}
+    view = SimpleNamespace(getSymbol=lambda event: event.symbol)
+    window = SimpleNamespace(key=SimpleNamespace(symbol_string=names.get))
+    monkeypatch.setitem(sys.modules, "pyglet.window.cocoa", SimpleNamespace(pyglet_view=view))
+    monkeypatch.setitem(vars(pyglet), "window", window)
+    for _ in range(2):
+        macos.adapt(SimpleNamespace(backend=None))
+    events = [(0x06, 1), (0x10, None), (0x7E, 2), (0x4C, 3), (0x66, None)]
+    keys = [view.getSymbol(SimpleNamespace(keyCode=lambda c=c: c, symbol=s)) for c, s in events]
+    found = [(key.place, key.letter) for key in keys]
+    assert found == [("z", "y"), ("y", ""), ("up", ""), ("enter", ""), ("", "")]

@@ -178,3 +178,43 @@ def test_drawn_sub_sampling_leaves_out_its_frames(desk, tmp_path):
     row = "{curvature_per_deg: 0.1, frames_shown: 3, frames_hidden: 4, trials: 1}"
     ((_, time_s, _),) = drawn(desk, tmp_path, [160], f"conditions: [{row}]")
     assert np.rint(np.diff(time_s[-9:]) * 160).tolist() == [1, 1, 5, 1, 1, 5, 1, 1]
+
+
+STICKS = """
+import numpy as np
+class CallbackStop(Exception): pass
+class OutputStream:
+    samplerate, starts = 8000, 0
+    def __init__(self, callback, **_): self.callback = callback
+    def abort(self): pass
+    def start(self):
+        self.starts += 1
+        try:
+            while self.starts <= 2:  # the silent try, and the first trial
+                self.callback(np.zeros((80, 1)), 80, None, None)
+        except CallbackStop: pass
+"""
+
+
+@pytest.mark.slow
+def test_the_visual_cue_follows_a_tone_that_the_device_does_not_take(desk, tmp_path):
+    (tmp_path / "sounddevice.py").write_text(STICKS, encoding="utf-8")
+    desk.env["PYTHONPATH"] = str(tmp_path)
+    config = study(
+        tmp_path,
+        "conditions: [{curvature_per_deg: 0, trials: 3}]",
+        "procedure: {practice_trials: 0, max_repeats_percent: 0}",
+    )
+    desk.start("run", "--participant", "p", "--config", config)
+    for page in ("ruler check", "notice", "page"):
+        desk.confirm(page)
+    cued = []
+    for number in (1, 2, 3):
+        desk.wait(f"trial {number}")
+        time.sleep(1.5)
+        cued.append((desk.screenshot() == WHITE).all(axis=2).any())
+        desk.press("Up")
+    desk.confirm("page")
+    assert desk.finish().count("stopped working (it takes no sound)") == 1
+    assert cued == [False, True, True]
+    assert logged(tmp_path)["tone"].tolist() == [1, 0, 0]

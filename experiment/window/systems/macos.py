@@ -16,8 +16,9 @@ def adapt(win: Any) -> None:
     symbol_of = getattr(pyglet_view.getSymbol, "original", pyglet_view.getSymbol)
 
     def key_of(event: Any) -> Key:
-        symbol = pyglet.window.key.symbol_string(symbol_of(event) or 0)
-        return Key.of(MAC.get(event.keyCode()), symbol)
+        symbol = symbol_of(event)
+        name = pyglet.window.key.symbol_string(symbol) if symbol else ""
+        return Key.of(MAC.get(event.keyCode()), name)
 
     vars(key_of)["original"] = symbol_of
     pyglet_view.getSymbol = key_of

@@ -8,11 +8,13 @@ from amodal.experiment.window.positions import PC, Key
 
 _PRESSES, _RELEASES = (0x100, 0x104), (0x101, 0x105)  # WM_KEYDOWN and WM_KEYUP, also with Alt
 _EXTENDED, _WAS_DOWN = 1 << 24, 1 << 30
+_TO_CHARACTER = 2  # MAPVK_VK_TO_CHAR
 _VK_PACKET = 0xE7  # a character sent by a program, with no key behind it
 
 
 def adapt(win: Any) -> None:
-    from pyglet.libs.win32.winkey import keymap
+    from pyglet.libs.win32 import _user32
+    from pyglet.libs.win32.winkey import chmap, keymap
 
     handle = win.winHandle
 
@@ -21,8 +23,9 @@ def adapt(win: Any) -> None:
         # The arrows share the keypad's scan codes, as "extended" keys. Programs that stand in for
         # a keyboard may send a code of 0. Both are then named by their symbols.
         coded = not details & _EXTENDED and virtual != _VK_PACKET
-        symbol = pyglet.window.key.symbol_string(keymap.get(virtual, 0))
-        key = Key.of(PC.get(details >> 16 & 0xFF) if coded else None, symbol)
+        symbol = keymap.get(virtual) or chmap.get(_user32.MapVirtualKeyW(virtual, _TO_CHARACTER))
+        name = pyglet.window.key.symbol_string(symbol) if symbol else ""
+        key = Key.of(PC.get(details >> 16 & 0xFF) if coded else None, name)
         if message in _RELEASES:
             handle.dispatch_event("on_key_release", key, handle._get_modifiers())
         elif not details & _WAS_DOWN:

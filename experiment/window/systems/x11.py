@@ -18,7 +18,7 @@ def adapt(win: Any) -> None:
         event.xkey.window = handle._window
         code = event.xkey.keycode  # 0 for a composed letter, which is no key
         text, symbol = look_up(event)
-        name = pyglet.window.key.symbol_string(symbol or 0)
+        name = pyglet.window.key.symbol_string(symbol) if symbol else ""
         return text, Key.of(PC.get(code - _KEYCODE_OFFSET), name) if code else None
 
     handle._event_text_symbol = text_and_key
