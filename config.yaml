@@ -40,6 +40,17 @@ response:
   ramp_s: 1.5           # and the time it takes to get there.
   mouse: false          # true: the mouse moves the probe too, and a click confirms.
 
+# Keys are named by their places on a US keyboard, whatever the layout. Give one, or a list.
+input:
+  up: up                # For a response box, name what its buttons send, like 1.
+  down: down
+  left: left
+  right: right
+  confirm: [enter, space]
+  stop: y               # After Escape.
+  go_on: n
+  # mouse_deg_per_cm: 1 # The same mouse gain on every computer. `amodal calibrate` measures it.
+
 # Everything that the participant reads, in any language. Save this file as UTF-8.
 text:
   instructions: |       # One page, or a list of pages.

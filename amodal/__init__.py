@@ -4,7 +4,17 @@
 are the folders of those names at the top of the repository.
 """
 
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
 __all__ = ["main"]
+
+if sys.platform == "win32":
+    # msvc-runtime puts the C++ library there, and a virtual environment would not look there.
+    with suppress(FileNotFoundError):
+        os.add_dll_directory(str(Path(sys.prefix, "Scripts")))
 
 
 def main(arguments: list[str] | None = None) -> None:

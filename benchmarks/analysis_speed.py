@@ -36,10 +36,8 @@ def main(folder: Path) -> None:
     cached = seconds(*AMODAL, "predict", data, "--out", folder / "predictions.csv", repeats=2)
     exported = seconds(*AMODAL, "export", data, "--out", folder / "bids")
     print(f"import pandas, scipy.stats, matplotlib.pyplot: {imports:.2f} s")
-    print(f"analyze, 12: {taken[12]:.1f} s, {taken[12] / imports:.1f}× the import (target ≤ 20)")
-    print(
-        f"analyze, 120: {taken[120]:.1f} s, {taken[120] / taken[12]:.1f}× that of 12 (target ≤ 10)"
-    )
+    print(f"analyze, 12: {taken[12]:.1f} s, {taken[12] / imports:.1f}× the import")
+    print(f"analyze, 120: {taken[120]:.1f} s, {taken[120] / taken[12]:.1f}× that of 12")
     print(f"predict, 120, cached: {cached:.1f} s, {cached / imports:.1f}× the import")
     print(f"export, 120: {exported:.1f} s, {exported / imports:.1f}× the import")
 

@@ -60,7 +60,7 @@ class Source:
         self, path: Path, place: Place, columns: list[str], numeric: Collection[str]
     ) -> list[dict[str, str]]:
         """The filled cells of a table that has the given columns."""
-        table = read_table(path, columns, read_bytes(path, LIMIT_MB))
+        table = read_table(path, columns, read_bytes(path, LIMIT_MB)).noted()
         # Any other unknown column may be a setting that the experimenter expects to take effect.
         frame = table.frame.loc[:, ~table.frame.columns.str.match(_NO_SETTING)]
         for key in frame.columns.intersection(list(numeric)):

@@ -147,6 +147,7 @@ class _Failed(Exception):
 
 def _remembered(model: Model, compute: Callable[[], Part], *inputs: Any) -> Part:
     def faultless() -> Part:
+        _ = model.code  # a model that cannot be loaded is no failure on one stimulus
         part = compute()
         if any(isinstance(outcome, str) for outcome in part[0].values()):
             raise _Failed(part)

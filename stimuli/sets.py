@@ -72,7 +72,7 @@ def read_outlines(source: str | Path, dots: int = 120) -> list[Outline]:
             f"{source}: there is no such shape file. Give {', '.join(BUNDLED)}, "
             "or a file made by `amodal shapes import`."
         )
-    return table_outlines(read_table(Path(source), COLUMNS))
+    return table_outlines(read_table(Path(source), COLUMNS).noted())
 
 
 def table_outlines(table: Table) -> list[Outline]:

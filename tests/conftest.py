@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -15,12 +16,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory, worker_id):
-    """Tests never read or fill the user's cache. Parallel workers share one, and compile once."""
-    base = tmp_path_factory.getbasetemp()
-    os.environ["AMODAL_CACHE"] = str((base.parent if worker_id != "master" else base) / "cache")
-    os.environ["AMODAL_SPARE"] = str(base / "spare")
+def pytest_configure(config):
+    """Tests never read or fill the user's cache. Parallel workers inherit one, and share it."""
+    scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    config.add_cleanup(scratch.cleanup)
+    os.environ["AMODAL_SPARE"] = str(Path(scratch.name, "spare"))
+    if not hasattr(config, "workerinput"):
+        os.environ["AMODAL_CACHE"] = str(Path(scratch.name, "cache"))
 
 
 @pytest.fixture(scope="session")

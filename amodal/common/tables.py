@@ -16,6 +16,7 @@ from bs4.dammit import UnicodeDammit
 from numpy.typing import NDArray
 
 from amodal.common import workbooks
+from amodal.common.console import say
 from amodal.common.errors import InputError
 from amodal.common.files import read_bytes, write_atomically
 from amodal.common.numbers import decimal_marks, parse_number
@@ -42,6 +43,12 @@ class Table:
         return unsure * (
             f"its letters were read as {self.encoding}; if they look wrong, save it as CSV UTF-8"
         )
+
+    def noted(self) -> "Table":
+        """This table, once the user has been told of any doubt."""
+        if self.doubt:
+            say(f"Note: {self.path}: {self.doubt}.", stderr=True)
+        return self
 
     @cached_property
     def marks(self) -> set[str]:

@@ -139,5 +139,5 @@ def test_a_file_saved_again_from_a_spreadsheet_gives_the_same_summary(data):
     before, path = analysis.load(data, "linear").summary(), data / "sub-007/ses-1/trials.csv"
     resaved = pd.read_csv(path).sort_values("error_deg").to_csv(sep=";", decimal=",", index=False)
     assert "\n7;1;" in resaved
-    path.write_text(resaved + ";;;\n\n", encoding="utf-8-sig")
+    path.write_text(resaved + ";;;\n\n", encoding="utf-8-sig", newline="")
     pd.testing.assert_frame_equal(analysis.load(data, "linear").summary(), before)

@@ -142,3 +142,12 @@ def test_help_and_check_load_neither_numba_nor_psychopy(repo, arguments):
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"numba", "psychopy"}
+
+
+@pytest.mark.parametrize(("encoding", "noted"), [("cp1251", True), ("utf-8", False)])
+def test_a_table_that_leaves_its_encoding_open_is_noted(tmp_path, capsys, encoding, noted):
+    table = "shapes,gap_percent,trials,shape_class\nnatural,25,2,звери\n"
+    (tmp_path / "c.csv").write_bytes(table.encode(encoding))
+    (tmp_path / "config.yaml").write_text("conditions: c.csv")
+    load_config(tmp_path / "config.yaml")
+    assert ("c.csv: its letters were read as" in capsys.readouterr().err) == noted

@@ -166,6 +166,11 @@ def test_a_model_from_outside_is_never_cached_and_cannot_touch_the_stimulus():
     assert "not a finite number" in rows[2]["failure"]
 
 
+def test_a_model_that_cannot_be_loaded_stops_the_run():
+    with pytest.raises(ImportError):
+        predict(CASES[:1], {}, [Model("absent", "local.absent")])
+
+
 def test_no_cases_give_empty_tables_and_equal_names_are_refused():
     assert tuple(predict([], {}).table.columns) == COLUMNS
     with pytest.raises(InputError, match="same name"):

@@ -90,10 +90,13 @@ def _stimuli(study: Results) -> Iterator[str]:
 
 def _procedure(cohort: Cohort) -> Iterator[str]:
     configs: list[Any] = [session.config for session in cohort.sessions]
+    ways = ("up", "down", "left", "right")
+    arrows = all(getattr(c.input, way) == (way,) for c in configs for way in ways)
+    keys = "the arrow keys" if arrows else "keys or buttons"
     orders = {"blocked": "in one block a condition", "interleaved": "with conditions interleaved"}
     yield (
         "Participants moved a probe along the undrawn perpendicular bisector of the gap's chord, "
-        f"with the arrow keys{' or the mouse' * any(c.response.mouse for c in configs)}, to where "
+        f"with {keys}{' or the mouse' * any(c.response.mouse for c in configs)}, to where "
         "the missing contour would cross it. The probe started at random within "
         f"±{RANGE_FACTOR:g} times the condition's largest true offset. "
         "There was no feedback and no time limit. After "
