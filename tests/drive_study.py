@@ -16,7 +16,7 @@ from scipy.spatial import KDTree
 from xdriver import virtual_screen
 
 ARROWS = ("Up", "Down", "Left", "Right")
-HALF_PX = 400  # of the square that is measured, around the screen's centre
+HALF_PX = 500  # of the square that is measured, around the screen's centre
 
 
 def inks(desktop):
@@ -45,7 +45,7 @@ def resting(desktop):
         before = now
 
 
-def measure_dots(black, visible_px, probe_px):
+def measure_dots(black, visible_px, probe_px, centroid_px):
     """Each dot's ink and centre, and whether it is far enough from all else to be told apart."""
     apart_px = KDTree(visible_px).query(visible_px, k=2, p=np.inf)[0][:, 1]
     from_probe_px = np.linalg.norm(visible_px - probe_px, axis=1)
@@ -59,8 +59,8 @@ def measure_dots(black, visible_px, probe_px):
             "ink": patch.sum(),
             "alone": apart > 4,
             "off_px": np.linalg.norm(found_px - dot_px),
-            "out_px": np.linalg.norm(found_px),
-            "planned_px": np.linalg.norm(dot_px),
+            "out_px": np.linalg.norm(found_px - centroid_px),
+            "planned_px": np.linalg.norm(dot_px - centroid_px),
         }
 
 
@@ -93,8 +93,11 @@ def drive(desktop, folder, width_cm):
         black, red = resting(desktop)
         desktop.press("Return" if number % 2 else "space")
         seen_px.append((start_px, centre_px(red)))
-        visible = stimuli[planned["stimulus"]].query("visible == 1")[["x_deg", "y_deg"]]
-        dots += measure_dots(black, visible.to_numpy() * px_per_deg, seen_px[-1][1])
+        own = stimuli[planned["stimulus"]]
+        all_px = own[["x_deg", "y_deg"]].to_numpy() * px_per_deg
+        dots += measure_dots(
+            black, all_px[own["visible"] == 1], seen_px[-1][1], all_px.mean(axis=0)
+        )
     desktop.confirm(f"page {page}")
     desktop.finish()
 

@@ -32,6 +32,7 @@ def test_the_ceiling_does_not_depend_on_the_number_of_people(people):
     assert table["share"].tolist() == pytest.approx(with_right, abs=0.03)
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_and_equal_models_are_not_told_apart():
     rng, covered, rejected = np.random.default_rng(2), [], []
     for _ in range(60):

@@ -11,6 +11,7 @@ from nulls import p_values, true_means
 from scipy import stats
 
 from amodal.analysis.completion import inference, measures
+from amodal.analysis.completion.summary import summary as summarise
 from amodal.common.errors import InputError
 
 MEASURES = ["bias", "mae", "mad"]
@@ -99,7 +100,7 @@ def test_a_reused_shape_counts_once():
 @pytest.mark.parametrize("measure", MEASURES)
 def test_estimates_on_complete_data_are_the_summarys(measure):
     data = SMALL.draw(4)
-    means = measures.summary(*data).set_index(["system", *measures.CONDITION])[measure]
+    means = summarise(*data).set_index(["system", *measures.CONDITION])[measure]
     tables = inference.tests(*data, measure)
     for r in tables["people_contrasts"].itertuples():
         here = means[:, r.shape_class, r.gap_percent]

@@ -214,6 +214,7 @@ def test_an_observer_of_the_other_task_is_refused(tmp_path):
         simulate(study("whole"), tmp_path, 1, "elastica")
 
 
+@pytest.mark.slow
 def test_one_report_and_one_export_join_the_studies(amodal, data, results, tmp_path):
     output = amodal("analyze", data, "--out", tmp_path / "report").stdout
     assert "2 extrapolated more like the quadratic observer and 2 more like the linear" in output

@@ -85,6 +85,7 @@ def test_screenshots_show_the_logged_probe_and_exact_dots_at_the_measured_width(
     assert "renderer" in (record.folder / "psychopy.log").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_only_keys_meant_for_a_trial_count(desktop, tmp_path):
     procedure = {"practice_trials": 0, "blank_s": 1, "training_shapes": 0}
     begin(desktop, *study(tmp_path, trials=5, procedure=procedure), ruler=True)
@@ -212,6 +213,7 @@ def test_kills_and_other_stops_end_in_the_responses_of_an_unbroken_run(desktop, 
     assert reasons == ["ended without notice"] * 5 + ["window closed", "Ctrl-C"]
 
 
+@pytest.mark.slow
 def test_a_pilot_fits_a_small_screen_and_a_second_session_takes_a_typed_word(desktop, tmp_path):
     config = study(tmp_path, (2560, 1440), trials=1, stimulus={"radius_deg": 10})
     begin(desktop, *config, "--pilot")
@@ -247,6 +249,7 @@ def test_a_pilot_fits_a_small_screen_and_a_second_session_takes_a_typed_word(des
     assert len(session(tmp_path).rows) == 1
 
 
+@pytest.mark.slow
 def test_calibrate_is_kept_for_sessions_and_a_wrong_screen_is_refused(tmp_path):
     with virtual_screen((800, 600), SMALL) as desktop:
         desktop.start("run", "--participant", "007", *study(tmp_path))

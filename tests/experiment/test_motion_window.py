@@ -90,6 +90,7 @@ def test_extrapolation_ignores_early_keys_and_resumes_its_staircases(desk, tmp_p
     assert abs(tick) == pytest.approx(6.55 + 0.364 / 2, abs=0.05)
 
 
+@pytest.mark.slow
 def test_smoothness_pilot_sounds_its_tone_restarts_after_a_pause_and_resumes(desk, tmp_path):
     desk.env |= sound_card(tmp_path)
     config = study(

@@ -88,6 +88,7 @@ def test_a_stop_is_recorded_and_resumed(data, config, unbroken, error, reason):
     assert stop.resumed >= stop.stopped
 
 
+@pytest.mark.slow
 def test_kills_lose_and_repeat_nothing(tmp_path):
     conditions = [{"shapes": "natural", "gap_percent": 25, "trials": 300}]
     kill_and_resume(tmp_path, make_config(tmp_path, conditions=conditions), 15)

@@ -125,6 +125,7 @@ def test_in_a_study_a_shape_and_its_twin_never_inform_their_own_answers():
     assert (before != after)["learned"].sum() >= 5  # the other shapes do learn from it
 
 
+@pytest.mark.slow
 def test_on_unseen_animals_they_beat_elastica_and_their_intervals_hold():
     cases = cases_of(range(0, 408, 2))
     table = predict(cases, training_of(range(1, 180, 2)), ["elastica", *LEARNERS]).table

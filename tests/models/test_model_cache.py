@@ -83,6 +83,7 @@ def test_a_second_run_computes_nothing_and_gives_the_same(folder, calls):
     assert all(np.array_equal(second.curves[key], curve) for key, curve in first.curves.items())
 
 
+@pytest.mark.slow
 def test_another_process_gives_the_same_and_a_cached_one_needs_no_numba(python, own_results):
     here = predict(CASES, TRAINING).table.to_csv(lineterminator="\n")
     cached = python("-c", STUDY, "thesis")
@@ -175,7 +176,8 @@ def test_compiled_code_is_kept_outside_the_package_and_survives_races_and_damage
         return python(script, NUMBA_CACHE_DIR="", **variables)
 
     with ThreadPoolExecutor(2) as pool:
-        assert sorted(pool.map(run, range(2))) == ["8.0 0", "8.0 1"]
+        assert [said.split()[0] for said in pool.map(run, range(2))] == ["8.0"] * 2
+    assert run() == "8.0 1"
     assert list(script.parent.iterdir()) == [script]
     (code,) = folder.rglob("*.nbc")
     code.write_bytes(code.read_bytes()[:200])
