@@ -1,37 +1,18 @@
-"""Does the analysis find what was planted? The thesis's study, with simulated participants."""
+"""Do the intervals of the correlations of errors cover the truth, in simulated cohorts?"""
 
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from amodal import analysis
 from amodal.analysis.completion import comparisons
-from amodal.analysis.simulate import simulate
-from amodal.conditions.loading import load_config
-from amodal.models import THESIS
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "tests"))
 from data_folders import tables  # noqa: E402
 
 COHORTS = 500
-
-
-def recovery(folder: Path) -> None:
-    config = load_config(ROOT / "config.yaml")
-    print("model: matched of 12; planted bias; recovered; largest miss for one participant")
-    for model in THESIS:
-        simulate(config, folder / model, 12, model, noise=0.15, bias=0.1)
-        study = analysis.load(folder / model)
-        best = study.best_models()
-        planted = np.array([session.info.observer["bias"] for session in study.cohort.sessions])
-        print(
-            f"{model}: {((best['model'] == model) & best['clear']).sum()}; {planted.mean():.3f}; "
-            f"{best['offset'].mean():.3f}; {(best['offset'] - planted).abs().max():.3f}"
-        )
 
 
 def coverage(people: int) -> None:
@@ -54,5 +35,3 @@ def coverage(people: int) -> None:
 if __name__ == "__main__":
     for count in (3, 12):
         coverage(count)
-    with tempfile.TemporaryDirectory() as scratch:
-        recovery(Path(scratch))

@@ -44,7 +44,7 @@ def members(cls: type) -> dict[str, Any]:
     return {
         name: getattr(cls, name)
         for base in reversed(cls.__mro__)
-        if base.__module__.startswith("amodal.")
+        if base.__module__.startswith("amodal.") and base.__name__ != "Workings"  # the report's own
         for name in vars(base)
         if not name.startswith("_")
         and (is_property(getattr(cls, name)) or inspect.isroutine(getattr(cls, name)))

@@ -188,7 +188,7 @@ def false_claims(text, observer, participants=12):
         "a model explains": best and (not observer.looks or observer.aims == (secret,)),
         "no model explains": "No model explains" in text and observer.looks and one,
         "depends on shapes": "agree on something" in text and not observer.looks,
-        "no dependence": "Nor do they agree" in text and observer.looks,
+        "no dependence": "Nor were they shown" in text and observer.looks,
         "another beats the true model": one in beaten,
         "one model for a mixed cohort": len(true) > 1 and beaten,
         "nobody follows a model": "No model explains these" in text and len(true) > 1,

@@ -85,11 +85,11 @@ def cohort_conclusions(study: Results) -> Iterator[str]:
     elif followed.drop(LINEAR, errors="ignore").any():
         yield f"No model explains the settings of {who} as a whole."
     else:
-        text = "No model explains these settings, beyond what needs no look at the shape."
+        text = "No model explains these settings reliably, beyond what needs no look at the shape."
         if found.agree:
             text += f" Yet {who} agree on something in the shapes, which these models miss."
         elif study.uninformative and study.trials["participant"].nunique() > 1:
-            text += " Nor do they agree on anything in the shapes."
+            text += " Nor were they shown to agree on anything in the shapes."
         yield text
 
 
@@ -130,7 +130,9 @@ def participant_conclusions(study: Results) -> list[str]:
         return []
     unfit = (best["model"] == NONE).sum()
     if unfit == len(best):
-        return [f"No model fits {'any single participant' if unfit > 1 else 'this participant'}."]
+        return [
+            f"No model fits {'any single participant' if unfit > 1 else 'this participant'} reliably."
+        ]
     parts = [
         f"the settings of {count} stay on the chord, as {model} predicts"
         if model == LINEAR
