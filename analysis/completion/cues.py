@@ -46,7 +46,7 @@ def contribution(
     offsets = predictions.pivot(index="stimulus", columns="model", values="prediction_deg")
     offsets = offsets[[*local_models(predictions), GLOBAL]]
     if more_local is not None:
-        offsets = more_local.reindex(offsets.index).join(offsets, lsuffix=" again")
+        offsets = more_local.add_prefix("more ").reindex(offsets.index).join(offsets)
     screen = predictions.drop_duplicates("stimulus").set_index("stimulus")
     screen = screen.filter(["spacing_deg", "centre_deg"]).drop(columns=trials, errors="ignore")
     answers = cells(trials.join(screen, on="stimulus")).join(

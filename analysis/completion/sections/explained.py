@@ -130,9 +130,8 @@ def participant_conclusions(study: Results) -> list[str]:
         return []
     unfit = (best["model"] == NONE).sum()
     if unfit == len(best):
-        return [
-            f"No model fits {'any single participant' if unfit > 1 else 'this participant'} reliably."
-        ]
+        whom = "any single participant" if unfit > 1 else "this participant"
+        return [f"No model fits {whom} reliably."]
     parts = [
         f"the settings of {count} stay on the chord, as {model} predicts"
         if model == LINEAR
