@@ -16,7 +16,7 @@ from scipy.spatial import KDTree
 from xdriver import virtual_screen
 
 ARROWS = ("Up", "Down", "Left", "Right")
-HALF_PX = 500  # of the square that is measured, around the screen's centre
+HALF_PX = 440  # of the square that is measured, around the screen's centre
 
 
 def inks(desktop):

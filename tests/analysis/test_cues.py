@@ -50,6 +50,7 @@ def test_the_interval_holds_the_true_share_of_variance():
 
 
 @pytest.mark.parametrize("recipe", [{"shared": 0.2}, {"lean": 0.5}], ids=["stimuli", "people"])
+@pytest.mark.slow
 def test_random_stimuli_and_participants_give_no_false_finding(recipe):
     p = [overall(seed, "learned-local", **recipe)["p"] for seed in range(100)]
     assert np.mean(np.less(p, 0.05)) <= 0.11

@@ -64,6 +64,7 @@ def said(data):
     ("rule", "floor", "sd"),
     [(Rule(1, (8, 2), -60, 60), 0.01, 4), (Rule(3, (2, 1), -10, 12), 0.5, 3)],
 )
+@pytest.mark.slow
 def test_bootstrap_sd_is_the_sd_of_the_estimates(rule, floor, sd):
     rng, errors, claimed = np.random.default_rng(1), [], []
     for _ in range(50):

@@ -173,6 +173,7 @@ def test_any_number_of_systems_get_a_colour_each():
     assert looks(["formlet"])["formlet"] == looks(names)["formlet"]
 
 
+@pytest.mark.slow
 def test_demo_can_be_run_twice(tmp_path, monkeypatch):
     """On a small study in the place of the thesis's."""
     make_config(tmp_path, gaps=[25], trials=4)

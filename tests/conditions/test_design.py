@@ -86,6 +86,7 @@ def test_interleaved_mixes_conditions(tmp_path):
 @pytest.mark.parametrize(
     ("dots", "percent", "hidden"), [(60, 10, 5), (200, 33.5, 66), (480, 75, 359)]
 )
+@pytest.mark.slow
 def test_any_dot_count_and_gap(tmp_path, dots, percent, hidden):
     conditions = [{"shapes": "synthetic", "gap_percent": percent, "trials": 3}]
     study = design(make_config(tmp_path, conditions=conditions, stimulus={"dots": dots}))

@@ -37,6 +37,7 @@ def chord(desk, held, key):
     desk.xdotool("keydown", held, "key", key, "keyup", held)
 
 
+@pytest.mark.slow
 def test_a_session_can_be_answered_and_stopped_in_russian_with_any_lock_keys(desk, tmp_path):
     desk.set_layout("ru")
     desk.start("run", "--participant", "p", *study(tmp_path), "--pilot")

@@ -41,6 +41,7 @@ def logged(folder):
     return pd.read_csv(folder / "data/sub-p/ses-1/trials.csv")
 
 
+@pytest.mark.slow
 def test_extrapolation_ignores_early_keys_and_resumes_its_staircases(desk, tmp_path):
     config = study(
         tmp_path,

@@ -93,6 +93,7 @@ def test_any_end_directions_give_an_even_curve_with_the_stated_energy(start, end
         (-2.85, -3.0, 5),
     ],
 )
+@pytest.mark.slow
 def test_a_general_optimiser_from_many_starts_finds_no_lower_energy(start, end, lam):
     n, rng, found = 16, np.random.default_rng(0), []
     t, weights = (np.arange(n) + 0.5) / n, np.r_[2, np.ones(n - 1), 2]

@@ -109,6 +109,7 @@ def test_a_new_participant_joins_the_study_and_other_stimuli_do_not(lab, config)
         sit(path, "sim-5")
 
 
+@pytest.mark.slow
 def test_a_study_that_left_the_centre_to_its_default_is_told_what_to_write(lab):
     path = lab / CONFIGS[0]
     path.write_text(path.read_text().replace("centre: shape, ", ""))
