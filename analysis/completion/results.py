@@ -108,13 +108,13 @@ class Results(Workings):
         """People's bias in each condition, with and without the pull of the probe's start."""
         aims = self.pull.aims(self.pull.estimated)
         parts = {"bias": self.trials, "bias_without": aims}
-        table = self.trials.groupby(CONDITION).size().to_frame("trials")
+        table = pd.DataFrame(index=self.trials.groupby(CONDITION).size().index)
         for name, rows in parts.items():
             table[[name, f"{name}_se"]] = np.nan
             if len(rows):
                 own = summary(rows, self.predictions[:0]).set_index(CONDITION)
                 table[name], table[f"{name}_se"] = own["bias"], own["bias_se"]
-        return table.drop(columns="trials").reset_index()
+        return table.reset_index()
 
     def quality(self) -> pd.DataFrame:
         """Each session's quality checks and flags."""
