@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from amodal.stimuli.gaps import Stimulus
-from amodal.stimuli.geometry import Points, ProbeLine
+from amodal.stimuli.geometry import MIDDLE, Points, ProbeLine
 
 Details = Mapping[str, float | int | str | bool]
 
@@ -72,9 +72,9 @@ class Completion:
         curve = np.concatenate([visible[-1:], guess.between, visible[:1]])
         if not np.isfinite(curve).all():
             raise ModelFailure("the completion has a coordinate that is not a finite number")
-        at = line.crossings(curve).tolist()
-        median = (at[len(at) // 2] + at[(len(at) - 1) // 2]) / 2 + 0.0  # never −0
-        return cls(curve, median, len(at), guess.fit_rms, guess.interval, guess.details)
+        interval = guess.interval if line.share == MIDDLE else None  # it holds only there
+        crossings = len(line.crossings(curve))
+        return cls(curve, line.crossing(curve), crossings, guess.fit_rms, interval, guess.details)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +86,11 @@ class Case:
     gap_percent: float
     shape: str
     stimulus: Stimulus
+
+    @property
+    def seen(self) -> tuple[Points, int, float]:
+        """All that an untrained model's answer depends on."""
+        return self.stimulus.visible, self.stimulus.n_hidden, self.stimulus.line.share
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from amodal.common.errors import InputError
 from amodal.models import plugin
 from amodal.models.interface import Completion
 from amodal.stimuli.gaps import MIN_VISIBLE
-from amodal.stimuli.geometry import Points, ProbeLine, checked_points
+from amodal.stimuli.geometry import MIDDLE, Points, ProbeLine, checked_points
 
 MAX_DOTS = 5000
 
@@ -61,8 +61,10 @@ class Model:
                 changed[key] = _number(f"{self.name}.{key}", value, *limits) if limits else value
         return changed
 
-    def complete(self, visible: Points, n_hidden: int, keywords: Mapping[str, Any]) -> Completion:
-        line = ProbeLine.of(visible)
+    def complete(
+        self, visible: Points, n_hidden: int, keywords: Mapping[str, Any], at: float = MIDDLE
+    ) -> Completion:
+        line = ProbeLine.of(visible, at)
         if self.built_in or self.observer:  # ours each work in a frame of the visible dots
             guess = self.code.complete(visible.copy(), n_hidden, **keywords)
             return Completion.of(guess, visible, line)

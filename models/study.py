@@ -98,7 +98,10 @@ class _Study:
     @cached_property
     def fingerprint(self) -> str:
         """All that a trained model's answer can depend on."""
-        scored = [(c.name, c.shape, _condition(c), c.stimulus.points) for c in self.cases]
+        scored = [
+            (c.name, c.shape, _condition(c), c.stimulus.points, c.stimulus.line.share)
+            for c in self.cases
+        ]
         own = [(name, sorted(shapes.items())) for name, shapes in sorted(self.training.items())]
         return cache.key_of(scored, own)
 
@@ -136,9 +139,7 @@ def _untrained(model: Model, cases: Sequence[Case]) -> Part:
     def compute() -> Part:
         return {case.name: _complete(model, case, None) for case in cases}, None
 
-    return _remembered(
-        model, compute, [(c.name, c.stimulus.visible, c.stimulus.n_hidden) for c in cases]
-    )
+    return _remembered(model, compute, [(case.name, case.seen) for case in cases])
 
 
 class _Failed(Exception):
@@ -177,7 +178,8 @@ def _complete(model: Model, case: Case, fit: Trained | str | None) -> Completion
         return fit
     try:
         keywords = {**model.settings, **(fit.keywords(case) if fit else {})}
-        return model.complete(case.stimulus.visible, case.stimulus.n_hidden, keywords)
+        stimulus = case.stimulus
+        return model.complete(stimulus.visible, stimulus.n_hidden, keywords, stimulus.line.share)
     except Exception as error:
         return _reason(error)
 

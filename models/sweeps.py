@@ -34,7 +34,7 @@ def sweep(cases: Sequence[Case], model: Model) -> Sweep:
 
         if not model.built_in:
             return compute()
-        seen = [(case.stimulus.visible, case.stimulus.n_hidden) for case in batch]
+        seen = [case.seen for case in batch]
         return cache.remember(compute, model.name, sorted(model.settings.items()), values, seen)
 
     jobs = [partial(job, cases[i : i + BATCH]) for i in range(0, len(cases), BATCH)]
@@ -43,10 +43,10 @@ def sweep(cases: Sequence[Case], model: Model) -> Sweep:
 
 
 def _offsets(model: Model, case: Case, values: dict[str, list[float]]) -> np.ndarray:
-    visible, n_hidden = case.stimulus.visible, case.stimulus.n_hidden
+    visible, n_hidden, at = case.seen
     rows = list(product(*values.values()))
     offsets = np.full(len(rows), np.nan)
-    if model.built_in:
+    if model.built_in and at == 0.5:
         with suppress(ModelFailure):
             fixed = {k: [v] if k in model.tried else v for k, v in model.settings.items()}
             offsets[:] = model.code.offsets(visible, n_hidden, **values, **fixed)
@@ -54,5 +54,5 @@ def _offsets(model: Model, case: Case, values: dict[str, list[float]]) -> np.nda
     for i, row in enumerate(rows):
         with suppress(ModelFailure, ValueError):
             keywords = {**model.settings, **dict(zip(values, row, strict=True))}
-            offsets[i] = model.complete(visible, n_hidden, keywords).offset
+            offsets[i] = model.complete(visible, n_hidden, keywords, at).offset
     return offsets

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from amodal.stimuli.geometry import Points, ProbeLine, checked_points, shape_unit, signed_area
+from amodal.stimuli.geometry import (
+    MIDDLE,
+    Points,
+    ProbeLine,
+    checked_points,
+    shape_unit,
+    signed_area,
+)
 
 MIN_VISIBLE = 4  # two dots give a tangent at each end of the gap
 
@@ -44,6 +51,16 @@ class Stimulus:
         return self.points[-self.n_hidden :].copy()
 
     @property
+    def missing(self) -> Points:
+        """The hidden dots, from the last visible one to the first."""
+        return np.concatenate([self.points[-self.n_hidden - 1 :], self.points[:1]])
+
+    @property
+    def runs(self) -> list[Points]:
+        """The visible dots, in unbroken runs."""
+        return [self.visible]
+
+    @property
     def shape_unit(self) -> float:
         """The mean distance of all dots from their centroid."""
         return shape_unit(self.points)
@@ -54,13 +71,16 @@ def hidden_count(dots: int, percent: float) -> int:
     return round(dots * percent / 100) - 1
 
 
-def occlude(points: ArrayLike, first_hidden: int, n_hidden: int) -> Stimulus:
+def occlude(
+    points: ArrayLike, first_hidden: int, n_hidden: int, probe_at: float = MIDDLE
+) -> Stimulus:
     """Cut a gap in a contour, and return the `Stimulus`.
 
     Args:
         points: The dots of a closed contour, as rows of (x, y). They may run either way round.
         first_hidden: The index of the first dot to hide.
         n_hidden: How many dots to hide. At least 4 must stay visible.
+        probe_at: Where the probe line stands, as a share of the chord, counter-clockwise.
 
     Raises:
         AmbiguousGap: The hidden part meets the probe line more than once.
@@ -72,7 +92,7 @@ def occlude(points: ArrayLike, first_hidden: int, n_hidden: int) -> Stimulus:
     contour = np.roll(contour, -(first_hidden + n_hidden), axis=0)
     if signed_area(contour) < 0:
         contour = np.roll(contour[::-1], count, axis=0)
-    line = ProbeLine.of(contour[:count])
+    line = ProbeLine.of(contour[:count], probe_at)
     crossings = line.crossings(np.concatenate([contour[count - 1 :], contour[:1]]))
     if len(crossings) != 1:
         raise AmbiguousGap(f"the hidden part meets the probe line {len(crossings)} times")

@@ -9,6 +9,7 @@ it falls to that stimulus's random effect and counts once.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -97,8 +98,15 @@ def _fit(values: Values, layout: Layout, weights: np.ndarray, people: bool) -> l
         exchanged = corrections.exchange(variance, df, sources[0], recounted)
         variance, df = np.where(constant, (variance, df), exchanged)
         sources[0] = recounted
-    if people and 1 < n_participants < ENOUGH_PARTICIPANTS:
-        df = np.minimum(df, n_contrasts * (n_participants - 1))
+    if people and n_participants > 1:
+        if values.participant_df:
+            grouped = replace(sources[1], df=values.participant_df)
+            df = np.where(
+                variance > 0, corrections.exchange(variance, df, sources[1], grouped)[1], df
+            )
+            sources[1] = grouped
+        if sources[1].df < ENOUGH_PARTICIPANTS - 1:
+            df = np.minimum(df, n_contrasts * sources[1].df)
     epsilons = np.ones((2, n_tests)) if n_contrasts == 1 else corrections.box_epsilons(sources)
     numbers = estimate[:, 0], np.sqrt(variance), (estimate**2).mean(axis=1) / variance, df
     return [_checked(Result(*row)) for row in zip(*numbers, *epsilons, notes, strict=True)]
