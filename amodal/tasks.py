@@ -27,7 +27,7 @@ class Entry:
         observers: Called with the config and an `analysis.simulate.Recipe`. Returns a `Population`.
         report: Called with the cohort and the `options` that were given. Returns the sections.
         export: An `analysis.dictionary.Dictionary` of the task and its columns.
-        options: Those of `amodal analyze` that only some tasks take, as keywords of `report`.
+        options: Those of `analyze` and `simulate` that only some tasks take.
         joins_studies: Whether one report holds studies of different names, and keeps them apart.
     """
 
@@ -58,7 +58,7 @@ BUILT_IN = {
         observers="amodal.analysis.completion.observers:population",
         report="amodal.analysis.completion.report:analyze",
         export="amodal.analysis.completion.export:DICTIONARY",
-        options=("models", "settings", "thesis_tests"),
+        options=("models", "settings", "thesis_tests", "effects", "tangent_noise", "tangent_bias"),
     ),
     "motion": Entry(
         title="Motion extrapolation",

@@ -15,6 +15,7 @@ from amodal import tasks
 from amodal.analysis.cohort import Cohort, Member
 from amodal.analysis.dictionary import SHARED, Dictionary
 from amodal.analysis.report.words import counted, listed
+from amodal.analysis.shared import shared_answers
 from amodal.common.files import write_atomically
 from amodal.common.tables import write_table
 
@@ -55,8 +56,10 @@ def write(folder: Path, cohort: Cohort) -> None:
         "participant_id": [f"sub-{label}" for label in people.values()],
         "original_id": [*people],
     }
-    _write_tsv(pd.DataFrame(ids), folder / "participants.tsv")
-    _write_json(_PARTICIPANTS, folder / "participants.json")
+    answers, asked = shared_answers(cohort)
+    _write_tsv(pd.DataFrame(ids).join(answers, on="original_id"), folder / "participants.tsv")
+    described = {name: {"Description": text} for name, text in asked.items()}
+    _write_json(_PARTICIPANTS | described, folder / "participants.json")
 
     further = [dictionary.add_files(folder, cohort.sessions)] if dictionary.add_files else []
     name = listed(studies) + (f" ({cohort.stamp})" if cohort.stamp else "")

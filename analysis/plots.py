@@ -1,5 +1,6 @@
 """The completion report's figures, for a notebook."""
 
+from amodal.analysis.completion.factor_plots import by_factor
 from amodal.analysis.completion.fit_plots import explained_of_each, shares
 from amodal.analysis.completion.plots import (
     by_class,
@@ -12,6 +13,7 @@ from amodal.analysis.completion.plots import (
 
 __all__ = [
     "by_class",
+    "by_factor",
     "by_gap",
     "correlations",
     "explained_of_each",

@@ -1,6 +1,6 @@
 """`amodal simulate`: simulated observers, who answer through the same loop as people."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,12 +8,29 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from amodal import tasks
+from amodal.analysis.commands import Settings
 from amodal.common.console import progress, say
 from amodal.common.errors import InputError
 from amodal.experiment.commands import DEFAULT_CONFIG, ConfigFile, DataFolder, data_folder
 
 if TYPE_CHECKING:
     from amodal.conditions.schema import StudyConfig
+
+
+_FLAGS = {
+    "settings": "--set",
+    "effects": "--effect",
+    "tangent_noise": "--tangent-noise",
+    "tangent_bias": "--tangent-bias",
+}
+
+Effects = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--effect",
+        help="Shift settings outward at one level: style=line:0.1, gap=50:-0.2. Repeatable.",
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -24,6 +41,11 @@ class Recipe:
     noise: float | None = None
     bias: float | None = None
     bias_sd: float | None = None
+    # These are for the tasks that name them among their `options`.
+    settings: Sequence[str] | None = None
+    effects: Sequence[str] | None = None
+    tangent_noise: float | None = None
+    tangent_bias: float | None = None
 
 
 @dataclass(frozen=True)
@@ -57,7 +79,7 @@ def simulate(
 ) -> list[Path]:
     """Make sure that the folder has this many finished simulated sessions, and return them.
 
-    `more` takes noise, bias and bias_sd.
+    `more` takes the other fields of a `Recipe`.
     """
     from amodal.experiment.folders import claim, sessions_of
     from amodal.experiment.identity import require_same_stimuli, same_study
@@ -65,9 +87,14 @@ def simulate(
     from amodal.experiment.session import run_session
 
     require_same_stimuli(data, config, "simulated")
-    population: Population = tasks.find(config.task).load("observers")(
-        config, Recipe(observer, **more)
-    )
+    task = tasks.find(config.task)
+    if unfit := [
+        flag
+        for key, flag in _FLAGS.items()
+        if more.get(key) is not None and key not in task.options
+    ]:
+        raise InputError(f"This is the {config.task} task. Leave out {', '.join(unfit)}.")
+    population: Population = task.load("observers")(config, Recipe(observer, **more))
     folders = []
     for number in progress(range(1, participants + 1), "Simulating"):
         participant = f"sim-{population.name}-{number:02}"
@@ -105,6 +132,10 @@ def command(
     noise: Annotated[float | None, _amount("SD from trial to trial (0.15 shape units).", 0)] = None,
     bias: Annotated[float | None, _amount("Mean bias, positive outward (0).")] = None,
     bias_sd: Annotated[float | None, _amount("SD of bias between participants (0.03).", 0)] = None,
+    settings: Settings = None,
+    effects: Effects = None,
+    tangent_noise: Annotated[float | None, _amount("SD of a tangent's angle (8°).", 0)] = None,
+    tangent_bias: Annotated[float | None, _amount("Its bias, counter-clockwise (0°).")] = None,
 ) -> None:
     """Run simulated participants: a model plus noise and a bias of their own.
 
@@ -115,5 +146,17 @@ def command(
 
     data = data_folder(config, data)
     study = load_config(config)
-    done = simulate(study, data, participants, observer, noise=noise, bias=bias, bias_sd=bias_sd)
+    done = simulate(
+        study,
+        data,
+        participants,
+        observer,
+        noise=noise,
+        bias=bias,
+        bias_sd=bias_sd,
+        settings=settings,
+        effects=effects,
+        tangent_noise=tangent_noise,
+        tangent_bias=tangent_bias,
+    )
     say(f"{data} has {len(done)} simulated sessions, up to {done[-1].parent.name}.")

@@ -1,6 +1,7 @@
 """The kinds of value in a config. YAML gives every value as text; these read it as typed."""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from PIL import ImageColor
@@ -11,6 +12,7 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainSerializer,
+    ValidationError,
     model_validator,
 )
 
@@ -26,6 +28,16 @@ class Section(BaseModel):
     @classmethod
     def _empty_means_defaults(cls, value: Any) -> Any:
         return {} if value is None else value
+
+
+def refuse(section: Section, faults: Iterable[tuple[tuple[str, ...], str]]) -> None:
+    """In a validator of a whole section, put each fault at its own key."""
+    errors: list[Any] = [
+        {"type": "value_error", "loc": place, "input": "", "ctx": {"error": text}}
+        for place, text in faults
+    ]
+    if errors:
+        raise ValidationError.from_exception_data(type(section).__name__, errors)
 
 
 def _number(value: Any) -> Any:

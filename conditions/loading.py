@@ -75,10 +75,11 @@ def _read_conditions(source: Source, data: dict[str, Any], model: type[StudyConf
         if path.suffix.lower() in (".yaml", ".yml"):
             rows = source.read_yaml(path, place)
         else:
-            fields = get_args(model.model_fields["conditions"].annotation)[0].model_fields
+            row = get_args(model.model_fields["conditions"].annotation)[0]
+            fields = row.model_fields
             required = [key for key, field in fields.items() if field.is_required()]
             numeric = [key for key, field in fields.items() if _is_number(field.annotation)]
-            rows = source.read_rows(path, place, required, numeric)
+            rows = source.read_rows(path, place, getattr(row, "HEADERS", [required]), numeric)
     except InputError as error:
         return [str(error)]
     data["conditions"] = rows

@@ -6,9 +6,20 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from amodal.conditions.fields import Colour, Label, Number, Page, Pages, Resolution, Section, Whole
+from amodal.conditions.fields import (
+    Colour,
+    Label,
+    Number,
+    Page,
+    Pages,
+    Resolution,
+    Section,
+    Whole,
+    refuse,
+)
+from amodal.conditions.intake import Consent, Questions
 from amodal.conditions.keyboard import KeyNames
 
 Place = tuple[str | int, ...]  # keys and list positions from the top of a config
@@ -45,6 +56,13 @@ class Input(Section):
     right: KeyNames = ("right",)
     first: KeyNames = ("1", "left")
     second: KeyNames = ("2", "right")
+    turn_left: KeyNames = ("d",)
+    turn_right: KeyNames = ("f",)
+    inside: KeyNames = ("i",)
+    outside: KeyNames = ("o",)
+    undo: KeyNames = ("u",)
+    agree: KeyNames = ("y",)
+    decline: KeyNames = ("n",)
     confirm: KeyNames = ("enter", "space")
     stop: KeyNames = ("y",)
     go_on: KeyNames = ("n",)
@@ -56,7 +74,7 @@ class Input(Section):
     def clashes(self, trial_keys: tuple[str, ...]) -> Iterator[tuple[str, str]]:
         """Each role with a key that means something else at the same moment, and the fault."""
         usual = Input()
-        for roles in (trial_keys, ("stop", "go_on"), ("stop", "confirm")):
+        for roles in (trial_keys, ("stop", "go_on"), ("stop", "confirm"), ("agree", "decline")):
             for pair in combinations(roles, 2):
                 role, other = sorted(pair, key=lambda r: getattr(self, r) == getattr(usual, r))
                 for key in sorted({*getattr(self, role)} & {*getattr(self, other)}):
@@ -83,6 +101,10 @@ class Text(Section):
     ending: Page = "That was the last trial. Thank you!\n\nPress Enter to close."
     paused: Page = "Paused.\n\nClick this window to go on."
     quit: Page = "Stop the session? Every answer so far is saved.\n\nY: stop      N: go on"
+    more: Page = "Press Enter to read on."
+    agree: Page = "Y: I agree to take part      N: I do not"
+    skip: Page = "Type your answer and press Enter. If you would rather not say, just press Enter."
+    not_an_answer: Page = "Please answer with: {answers}"
 
 
 class StudyConfig(Section):
@@ -94,16 +116,14 @@ class StudyConfig(Section):
     display: Display = Display()
     input: Input = Input()
     text: Text = Text()
+    consent: Consent = ()
+    questions: Questions = ()
     conditions: Annotated[tuple[Any, ...], Field(min_length=1, max_length=200)]
 
     @model_validator(mode="after")
     def _each_key_has_one_meaning(self) -> Self:
-        faults: list[Any] = [
-            {"type": "value_error", "loc": ("input", role), "input": role, "ctx": {"error": text}}
-            for role, text in self.input.clashes(self.trial_keys)
-        ]
-        if faults:
-            raise ValidationError.from_exception_data(type(self).__name__, faults)
+        clashes = self.input.clashes(self.trial_keys)
+        refuse(self, [(("input", role), text) for role, text in clashes])
         return self
 
     @property

@@ -4,7 +4,7 @@ All values stay text, so `010` is never 8 and `no` never false; the schema gives
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,11 @@ import yaml
 from amodal.common.errors import InputError
 from amodal.common.files import read_bytes
 from amodal.common.numbers import could_be_thousands, parse_number
-from amodal.common.tables import read_table
+from amodal.common.tables import NoHeader, read_table
 from amodal.conditions.schema import Place
 
 LIMIT_MB = 1
+TABLE_LIMIT_MB = 5  # a table may list every trial
 MAX_DEPTH = 12  # of nesting; far more than any config needs
 MAX_VALUES = 20_000  # counted with aliases written out
 # Notes, and the names that pandas, R and readr give to row numbers that they have read back.
@@ -57,10 +58,18 @@ class Source:
         return node and self._plain(node, path, place)
 
     def read_rows(
-        self, path: Path, place: Place, columns: list[str], numeric: Collection[str]
+        self, path: Path, place: Place, headers: Sequence[Sequence[str]], numeric: Collection[str]
     ) -> list[dict[str, str]]:
-        """The filled cells of a table that has the given columns."""
-        table = read_table(path, columns, read_bytes(path, LIMIT_MB)).noted()
+        """The filled cells of a table that has the columns of one of the headers."""
+        content, faults = read_bytes(path, TABLE_LIMIT_MB), []
+        for columns in headers:
+            try:
+                table = read_table(path, columns, content).noted()
+                break
+            except NoHeader as error:
+                faults.append(error)
+        else:
+            raise faults[0]
         # Any other unknown column may be a setting that the experimenter expects to take effect.
         frame = table.frame.loc[:, ~table.frame.columns.str.match(_NO_SETTING)]
         for key in frame.columns.intersection(list(numeric)):

@@ -5,6 +5,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,9 @@ from amodal.common.errors import InputError
 from amodal.common.files import sync_folder, write_atomically
 from amodal.conditions.schema import StudyConfig
 from amodal.conditions.seeds import seeded
-from amodal.experiment import log, recovery
+from amodal.experiment import log, recovery, seating
 from amodal.experiment.identity import require_same_stimuli, same_study
-from amodal.experiment.info import INFO, Info, Kind, now, software
+from amodal.experiment.info import INFO, PERSONAL, Info, Kind, now, software
 from amodal.experiment.participants import check_id, folded, participant_folder
 from amodal.experiment.record import Record, Session
 from amodal.experiment.spare import spares_dir
@@ -115,7 +116,7 @@ def claim(
         record.close()
 
 
-_OWN_FILES = {INFO, log.LOG, "psychopy.log"}
+_OWN_FILES = {INFO, PERSONAL, log.LOG, "psychopy.log"}
 _NAMELESS: dict[type, str] = {KeyboardInterrupt: "Ctrl-C"}
 
 
@@ -142,6 +143,8 @@ def _open(
     task = task_class(config.task)
     materials = task.materials(config)
     require_same_stimuli(folder.parent, config, kind)
+    rng, sizes = seeded(config.seed, "participant", participant, len(earlier)), task.seats(config)
+    seat = seating.seat(folder.parent, participant, config, kind, sizes) if prod(sizes) > 1 else []
     info = Info(
         id=str(uuid.uuid4()),
         task=config.task,
@@ -154,7 +157,7 @@ def _open(
         software=software(),
         fingerprint=materials.fingerprint,
         config=config.model_dump(mode="json"),
-        plan=task.plan(config, seeded(config.seed, "participant", participant, len(earlier))),
+        plan=task.plan(config, rng, *seat) | ({"seat": seat} if seat else {}),
     )
     # Made under a hidden name, so that a session folder is either whole or absent.
     draft = folder / ".draft"

@@ -74,7 +74,7 @@ def _changes(old: Any, new: Any, written: Any, key: str = "") -> list[str]:
         return [
             change
             for name in new
-            if name not in ("text", "input")
+            if name not in ("text", "input", "consent", "questions")
             for change in _changes(
                 old.get(name), new[name], (written or {}).get(name), f"{key}.{name}".lstrip(".")
             )

@@ -13,6 +13,7 @@ from amodal.common.errors import InputError
 from amodal.common.files import read_bytes, write_atomically
 
 INFO = "session.json"
+PERSONAL = "personal.json"  # consent and the answers to questions, if the study has those
 # Rises with any change that an earlier release would misread. Format 2 is format 1 with more config
 # keys, which 0.1.0 would take for damage.
 FORMAT = 2

@@ -6,7 +6,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from amodal.experiment.info import INFO
 from amodal.experiment.mirror import Content, Mirror
 from amodal.experiment.spare import HOME, Spare
 
@@ -48,8 +47,8 @@ class Keeper:
             self._job = self._worker.submit(self._mend)
         return True
 
-    def set_info(self, content: bytes) -> None:
-        self.content.files[INFO] = content
+    def put(self, name: str, content: bytes) -> None:
+        self.content.files[name] = content
         self._wait()
 
     def close(self, log: bytes) -> None:

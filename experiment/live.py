@@ -13,7 +13,7 @@ from amodal.experiment.folders import Finished, claim
 from amodal.experiment.info import Kind, now
 from amodal.experiment.participants import check_id, participant_folder
 from amodal.experiment.record import Record
-from amodal.experiment.session import Interrupted, run_session
+from amodal.experiment.session import Declined, Interrupted, run_session
 
 # The window's modules are imported where they are used: importing them needs a screen and takes
 # seconds, and a refused ID or data folder should be reported without either.
@@ -57,6 +57,7 @@ def run(config: StudyConfig, participant: str | None, data: Path, pilot: bool, a
 
 def _sit(record: Record, confirm_resume: bool) -> None:
     """Open the window that the session's own config describes, check it, and run the trials."""
+    from amodal.experiment.window.intake import take_in
     from amodal.experiment.window.screen import open_screen
     from amodal.experiment.window.toolkit import psychopy_log
 
@@ -82,6 +83,8 @@ def _sit(record: Record, confirm_resume: bool) -> None:
             record.add_display(
                 {"opened": now(), **screen.describe(), "calibration": calibration} | checks
             )
+            if (screen.config.consent or screen.config.questions) and not record.rows:
+                record.add_personal(take_in(screen).as_bytes())
             run_session(record, person)
 
 
@@ -156,6 +159,9 @@ def stopping(consequence: str) -> Iterator[None]:
     """A stop is no error, but a script that started this must not take it for a finish."""
     try:
         yield
+    except Declined:
+        say("The participant did not consent, so nothing was recorded.")
+        raise SystemExit(1) from None
     except (Interrupted, KeyboardInterrupt) as reason:
         say(f"Stopped ({str(reason) or 'Ctrl-C'}). {consequence}")
         raise SystemExit(1) from None

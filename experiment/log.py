@@ -74,7 +74,10 @@ def replay(path: Path, info: Info, task: Task) -> list[Row]:
     table = read_table(path, columns(task)[:-1], content)
     rows: list[Row] = []
     logged = {name: table.frame[name].tolist() for name in table.frame}
-    numbers = {name: table.numbers(name).tolist() for name in ("trial", *task.responses)}
+    kinds = {"trial": int, **task.responses}
+    numbers = {
+        n: logged[n] if kind is str else table.numbers(n).tolist() for n, kind in kinds.items()
+    }
     for i in np.argsort(numbers["trial"], kind="stable").tolist():
         where, number = f"{path}, line {table.frame.index[i]}", len(rows) + 1
         if numbers["trial"][i] < number:
@@ -87,7 +90,10 @@ def replay(path: Path, info: Info, task: Task) -> list[Row]:
         trial = task.upcoming()
         if trial is None:
             raise InputError(f"{where}: the session had no trial {number}. {_AS_WRITTEN}")
-        row = make_row(info, task, number, trial, {n: numbers[n][i] for n in task.responses})
+        try:
+            row = make_row(info, task, number, trial, {n: numbers[n][i] for n in task.responses})
+        except ValueError as error:
+            raise InputError(f"{where}: {error}. {_AS_WRITTEN}") from None
         for name in columns(task)[:-1]:
             if not _agrees(name, logged[name][i], row[name], table):
                 raise InputError(

@@ -20,6 +20,7 @@ from amodal.experiment.window.canvas import Canvas
 from amodal.stimuli.scene import Scene
 
 PICTURES = 12
+MOST_KINDS = 60
 ARROWS = {"up", "down", "left", "right"}
 
 
@@ -45,33 +46,48 @@ def _keys(config: StudyConfig) -> Iterator[str]:
     gone = [key for r in roles for key in getattr(usual, r) if key not in getattr(keys, r)]
     words = [key.title() for key in gone] + ["arrow"] * bool(ARROWS & set(gone))
     for name, pages in config.text:
+        if name in ("agree", "skip", "more", "feedback"):
+            continue  # Enter turns these pages whatever the keys
         text = pages if isinstance(pages, str) else " ".join(pages)
         if named := [word for word in dict.fromkeys(words) if re.search(rf"\b{word}\b", text)]:
             yield f"Note: `text.{name}` says {', '.join(named)}, but `input` names other keys."
 
 
 @contextmanager
-def sample_session(config: StudyConfig) -> Iterator[Record]:
+def sample_session(
+    config: StudyConfig, data: Path | None = None, name: str = "sample"
+) -> Iterator[Record]:
     """A session that is thrown away."""
-    with TemporaryDirectory() as data, claim(Path(data), "sample", config, "pilot") as record:
+    with TemporaryDirectory() as own, claim(data or Path(own), name, config, "pilot") as record:
         yield record
 
 
 def save_pictures(config: StudyConfig, folder: Path) -> list[Path]:
-    """Trials spread evenly over a session that is thrown away, drawn as on the screen."""
+    """Trials spread evenly over a session of each group, drawn as on the screen."""
     folder.mkdir(parents=True, exist_ok=True)
-    paths = []
-    with sample_session(config) as record:
-        task = record.task
-        answer = dict.fromkeys(task.responses, 0)
-        step, number = -(-task.progress[1] // PICTURES), 0
-        while (trial := task.upcoming()) is not None:
-            number += 1
-            if not trial.columns["practice"] and task.progress[0] % step == 0:
-                paths.append(folder / f"trial-{number:03}.png")
-                save_picture(config, task.scene(trial), paths[-1])
-            task.advance(make_row(record.info, task, number, trial, answer))
+    paths, groups = [], (*task_class(config.task).seats(config), 1)[0]
+    with TemporaryDirectory() as data:
+        for group in range(1, groups + 1):
+            with sample_session(config, Path(data), f"sample{group}") as record:
+                for name, scene in _samples(record, max(PICTURES // groups, 1)):
+                    paths.append(folder / f"{f'group-{group}-' * (groups > 1)}{name}.png")
+                    save_picture(config, scene, paths[-1])
     return paths
+
+
+def _samples(record: Record, count: int) -> Iterator[tuple[str, Scene]]:
+    """About that many, and one of each kind of trial."""
+    task, kinds = record.task, set[str]()
+    answer = {name: kind() for name, kind in task.responses.items()}
+    step, number = -(-task.progress[1] // count), 0
+    while (trial := task.upcoming()) is not None:
+        number, kind = number + 1, task.kind(trial)
+        new = kind not in kinds and len(kinds) < MOST_KINDS
+        if not trial.columns["practice"] and (new or task.progress[0] % step == 0):
+            kinds.add(kind)
+            name = re.sub(r"[^\w.]+", "-", f"trial {number:03} {kind}".strip())
+            yield name[:150], task.scene(trial)
+        task.advance(make_row(record.info, task, number, trial, answer))
 
 
 def save_picture(config: StudyConfig, scene: Scene, path: Path) -> None:

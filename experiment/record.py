@@ -17,7 +17,17 @@ from amodal.common.tables import LIMIT_MB, csv_bytes
 from amodal.conditions.loading import stored_config
 from amodal.conditions.schema import StudyConfig
 from amodal.experiment import log, versions
-from amodal.experiment.info import INFO, Info, Interruption, Newer, damaged, newer, now, software
+from amodal.experiment.info import (
+    INFO,
+    PERSONAL,
+    Info,
+    Interruption,
+    Newer,
+    damaged,
+    newer,
+    now,
+    software,
+)
 from amodal.experiment.keeper import Keeper
 from amodal.experiment.mirror import Content, beside
 from amodal.experiment.spare import Spare
@@ -88,6 +98,11 @@ class Session:
         """What was odd about the files, though they could be read."""
         return self._replayed[1]
 
+    @property
+    def files(self) -> tuple[str, ...]:
+        """Those that it has beside session.json and the log."""
+        return (*self.task.FILES, *[PERSONAL] * (self.folder / PERSONAL).exists())
+
     def trials(self) -> pd.DataFrame:
         """The answered trials in order, practice included."""
         return pd.DataFrame(self.rows, columns=log.columns(self.task)[:-1])
@@ -99,7 +114,7 @@ class Record(Session):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         content = Content(self.info.id, {}, bytearray(self._clean_log()))
-        for name in (*self.task.FILES, INFO):
+        for name in (*self.files, INFO):
             content.files[name] = read_bytes(folder / name, LIMIT_MB)
         self._confirmed, self._locks = len(self.rows), ExitStack()
         self._spare = None if self.info.kind == "simulated" else Spare.of(self.info)
@@ -156,14 +171,17 @@ class Record(Session):
             )
         self._confirmed = len(self.rows)
 
+    def add_personal(self, content: bytes) -> None:
+        self._keeper.put(PERSONAL, content)
+
     def add_display(self, measured: dict[str, Any]) -> None:
         self.info.displays.append(measured)
-        self._keeper.set_info(self.info.as_bytes())
+        self._keeper.put(INFO, self.info.as_bytes())
 
     def note_stop(self, reason: str) -> None:
         stop = Interruption(after_trial=len(self.rows), reason=reason, stopped=now())
         self.info.interruptions.append(stop)
-        self._keeper.set_info(self.info.as_bytes())
+        self._keeper.put(INFO, self.info.as_bytes())
 
     def note_resume(self) -> None:
         stops = self.info.interruptions
@@ -173,11 +191,11 @@ class Record(Session):
         stops[-1].resumed = now()
         if software() != self.info.software:
             stops[-1].software = software()
-        self._keeper.set_info(self.info.as_bytes())
+        self._keeper.put(INFO, self.info.as_bytes())
 
     def finish(self) -> None:
         self.info.ended = now()
-        self._keeper.set_info(self.info.as_bytes())
+        self._keeper.put(INFO, self.info.as_bytes())
 
     def close(self) -> None:
         """Returns only if every answer has been read back from the session's folder."""

@@ -108,7 +108,7 @@ def _same_files(found: Waiting, place: Path) -> bool:
     with suppress(OSError):
         return all(
             (place / name).read_bytes() == (found.spare.folder / name).read_bytes()
-            for name in (INFO, *found.session.task.FILES)
+            for name in (INFO, *found.session.files)
         )
     return False
 
@@ -122,7 +122,7 @@ def _merge(spare: Session, place: Path) -> Path:
             info = place / INFO
     elif there and not log.begins(rows, there.rows):
         place = beside(place, "spare")
-    files = {name: (spare.folder / name).read_bytes() for name in spare.task.FILES}
+    files = {name: (spare.folder / name).read_bytes() for name in spare.files}
     content = bytearray(log.as_bytes(spare.task, rows))
     mirror = Mirror(place, Content(spare.info.id, files | {INFO: info.read_bytes()}, content))
     mirror.mend()

@@ -13,6 +13,10 @@ class Interrupted(Exception):
     """An observer raises this to stop the session. Its text is the reason."""
 
 
+class Declined(Exception):
+    """The participant did not consent."""
+
+
 class Observer(Protocol):
     def show(self, text: str) -> None:
         """Show a page until the observer goes on."""

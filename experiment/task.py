@@ -50,7 +50,7 @@ class Task(ABC):
     FILES: ClassVar[tuple[str, ...]] = ()  # the names of those in `materials`
 
     columns: tuple[str, ...]  # of trials.csv, after participant, session and trial
-    responses: Mapping[str, type]  # the columns that an observer gives, each an int or a float
+    responses: Mapping[str, type]  # the columns that an observer gives, as int, float or str
     reach_deg: tuple[float, float]  # how far from the screen's centre anything is drawn, in x and y
 
     @staticmethod
@@ -60,7 +60,12 @@ class Task(ABC):
     @staticmethod
     @abstractmethod
     def plan(config: Any, rng: np.random.Generator) -> dict[str, Any]:
-        """One participant's plan, as JSON data."""
+        """One participant's plan, as JSON data. A task with `seats` is given theirs as well."""
+
+    @staticmethod
+    def seats(config: Any) -> tuple[int, ...]:
+        """The number of groups, and of any further choices, to spread participants evenly over."""
+        return ()
 
     @staticmethod
     @abstractmethod
@@ -91,8 +96,12 @@ class Task(ABC):
     def scene(self, trial: Any) -> Scene:
         """What `amodal check --pictures` draws of a trial."""
 
+    def kind(self, trial: Any) -> str:
+        """`amodal check --pictures` draws at least one trial of each kind."""
+        return ""
+
     def derived(self, trial: Any, response: Row) -> Row:
-        """The columns that follow from an answer."""
+        """The columns that follow from an answer. Raises ValueError if it cannot be one."""
         return {}
 
     def remarks(self) -> list[str]:

@@ -5,11 +5,15 @@ Positions are in degrees from the screen's centre, with y up.
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from amodal.stimuli.geometry import Points
 
 Colour = tuple[int, int, int]
 
 PILOT_DOT_PX = 3.0  # a dot of this size shows on any screen
+PILOT_LINE_PX = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,5 +34,35 @@ class Polygon:
     colour: Colour
 
 
-Layer = Dots | Polygon
+@dataclass(frozen=True, eq=False)
+class Area:
+    """A filled polygon whose edges are as exact as those of dots."""
+
+    outline_deg: Points
+    colour: Colour
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A polyline with round ends and corners."""
+
+    points_deg: Points
+    width_deg: float
+    colour: Colour
+
+
+@dataclass(frozen=True, eq=False)
+class Gabors:
+    """Patches of sine grating that modulate the light under them. They add none on the whole.
+
+    Each has a stripe's edge through its centre, and a Gaussian envelope of half a wavelength's SD.
+    """
+
+    centres_deg: Points
+    angles_deg: NDArray[np.float64]  # of the stripes, counter-clockwise from the right
+    wavelength_deg: float
+    contrast: float
+
+
+Layer = Dots | Polygon | Area | Line | Gabors
 Scene = tuple[Layer, ...]  # from back to front

@@ -10,7 +10,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from amodal.analysis.completion.measures import ALPHA, CONDITION
+from amodal.analysis.completion.levels import cell
+from amodal.analysis.completion.measures import ALPHA
 from amodal.analysis.mixed.clustered import Clusters, Estimate
 
 MOST_PULL = 0.8  # beyond this, too little of the aim is left to recover
@@ -25,10 +26,11 @@ class Anchoring:
     def _terms(self) -> pd.DataFrame:
         """Of a regression within participant and condition, in units of the probe's range."""
         trials, pair = self.trials, ["start_deg", "response_deg"]
-        cells = trials.groupby(["participant", *CONDITION])
+        cells = trials.groupby(["participant", *cell(trials)])
         centred = trials[pair] - cells[pair].transform("mean")
         x, y = centred.div(trials["range_deg"], axis=0).to_numpy().T
-        df = 1 - 1 / cells["start_deg"].transform("size")
+        # Starts that the study has fixed show no pull.
+        df = (1 - 1 / cells["start_deg"].transform("size")) * (abs(x) > 1e-9)
         return trials[["participant"]].assign(xy=x * y, xx=x * x, df=df)
 
     @cached_property

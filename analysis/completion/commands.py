@@ -20,7 +20,10 @@ def predict(
     study: Studies = "",
 ) -> None:
     """Run the models on a study's stimuli, and write one row for each stimulus and model."""
+    import pandas as pd
+
     from amodal.analysis.cohort import one_session
+    from amodal.analysis.completion.levels import for_files
     from amodal.analysis.completion.predictions import Modelled, check_target
     from amodal.common.tables import write_table
     from amodal.models.registry import THESIS, resolve
@@ -28,11 +31,13 @@ def predict(
     chosen = resolve(THESIS if models is None else models, settings or ())
     check_target(out)
     session = one_session(data, kinds, study)
-    fitted = Modelled(data, [session], chosen).fitted
-    write_table(fitted.table, out)
-    for note in fitted.notes:
+    parts = [Modelled(data, [session], chosen, inducers) for inducers in (False, True)]
+    found = [part.fitted for part in parts if part.rows]
+    table = pd.concat([for_files(fitted.table) for fitted in found], ignore_index=True)
+    write_table(table, out)
+    for note in (note for fitted in found for note in fitted.notes):
         say(note)
-    say(f"Wrote {len(fitted.table):,} predictions for the study {session.info.name} to {out}")
+    say(f"Wrote {len(table):,} predictions for the study {session.info.name} to {out}")
 
 
 def demo(

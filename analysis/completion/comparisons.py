@@ -14,6 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import stats
 
+from amodal.analysis.completion.levels import cell
 from amodal.analysis.completion.measures import CONDITION, others
 
 RESAMPLES = 2000
@@ -30,17 +31,17 @@ class _Bootstrap:
     person: NDArray[np.intp]  # of each trial
     item: NDArray[np.intp]
     stimuli: pd.Index
-    conditions: dict[tuple[str, float], slice]  # of the stimuli
+    conditions: dict[tuple, slice]  # each cell's stimuli
     person_weights: Array
     item_weights: Array
     df: int
 
     @classmethod
     def of(cls, trials: pd.DataFrame, resamples: int) -> "_Bootstrap":
-        trials = trials.sort_values([*CONDITION, "stimulus", "participant"])
+        trials = trials.sort_values([*cell(trials), "stimulus", "participant"])
         person, people = pd.factorize(trials["participant"], sort=True)
         item, stimuli = pd.factorize(trials["stimulus"])
-        spans = pd.Series(item, trials.index).groupby([trials[key] for key in CONDITION])
+        spans = pd.Series(item, trials.index).groupby([trials[key] for key in cell(trials)])
         conditions = {key: slice(span.min(), span.max() + 1) for key, span in spans}
         # Stimuli cut from one shape are drawn together, in the first condition that has the shape.
         items = trials.drop_duplicates("stimulus")
@@ -130,10 +131,10 @@ def correlations(
         answered = np.isfinite(errors)  # a model's ceiling is that of the stimuli it answered
         if (key := answered.tobytes()) not in ceilings:
             ceilings[key] = _ceiling(boot.correlation(np.where(answered, rest["mean"], np.nan)), k)
-        places = [*boot.conditions, (ALL, np.nan)]
+        places = [*boot.conditions, (ALL, np.nan, np.nan)]
         for place, r, ceiling in zip(places, boot.correlation(errors), ceilings[key], strict=True):
             rows.append(
-                {"model": model, **dict(zip(CONDITION, place, strict=True))}
+                {"model": model, **dict(zip(cell(trials), place, strict=False))}
                 | _estimate("r", r)
                 | _estimate("ceiling", ceiling)
                 | _estimate("share", r / ceiling)
@@ -151,7 +152,7 @@ def partial_correlations(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.
     for model, errors in _by_model(predictions, trials["stimulus"]).items():
         rows = trials.assign(model=errors, truth=trials["truth_deg"] / trials["shape_unit_deg"])
         rows, columns = rows.dropna(subset="model"), ["error", "model", "truth"]
-        means = rows.groupby(["participant", *CONDITION])[columns].transform("mean")
+        means = rows.groupby(["participant", *cell(rows)])[columns].transform("mean")
         centred = (rows[columns] - means).to_numpy()
         pair, truth = centred[:, :2], centred[:, 2:]
         x, y = (pair - truth @ np.linalg.lstsq(truth, pair)[0]).T
@@ -192,7 +193,9 @@ def model_differences(
     table = pd.DataFrame(rows, columns=names).astype({"difference": float, "se": float})
     df = max(boot.df, 1)
     t = stats.t(df)
-    table["se"] *= np.sqrt(1 + len(boot.conditions) / df)  # resampling n shapes varies as n − 1
+    table["se"] *= np.sqrt(
+        1 + len({key[:2] for key in boot.conditions}) / df
+    )  # resampling n shapes varies as n − 1
     se = table["se"].where(table["se"] > 1e-12)
     margin = t.isf(0.025 / max(len(pairs), 1)) * se
     return table.assign(

@@ -11,6 +11,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from amodal.analysis.completion.levels import cell
 from amodal.analysis.completion.measures import CONDITION, others
 from amodal.analysis.completion.settings import CUES, cells
 from amodal.analysis.mixed.clustered import Clusters, Estimate
@@ -19,7 +20,10 @@ GLOBAL, LOCAL = "learned", "learned-local"
 OTHER_LOCAL = ("elastica", "euler")
 FEWEST_SHAPES = 20  # in a condition
 _FOLDS = 10
-_CELL = ["participant", *CONDITION]
+
+
+def _own(rows: pd.DataFrame) -> list[str]:
+    return ["participant", *cell(rows)]
 
 
 def local_models(predictions: pd.DataFrame) -> list[str]:
@@ -117,7 +121,7 @@ def disagreement(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFram
     for model, widths in _intervals(trials, predictions, answers).groupby("model", sort=False):
         rows = answers.join(widths.set_index("stimulus")["width"], on="stimulus").dropna()
         ranked = ["disagreement", "width", "degree"]
-        rows[ranked] = rows.groupby(_CELL)[ranked].rank(pct=True)
+        rows[ranked] = rows.groupby(_own(rows))[ranked].rank(pct=True)
         found, classes = [], {}
         for labels, part in _parts(_standardised(rows, "disagreement", "width", ["degree"])):
             found.append((labels, _estimate(*(own := _semipartial(part)))))
@@ -137,7 +141,7 @@ def _disagreements(trials: pd.DataFrame) -> pd.DataFrame:
     """A participant's own bias is no disagreement about a stimulus, so it is taken out."""
     rows = cells(trials)
     apart = rows["error"] - others(rows)["mean"]
-    bias = apart.groupby([rows[key] for key in _CELL]).transform("mean")
+    bias = apart.groupby([rows[key] for key in _own(rows)]).transform("mean")
     return rows.assign(disagreement=(apart - bias).abs())
 
 
@@ -152,7 +156,7 @@ def _standardised(cells: pd.DataFrame, y: str, x: str, known: list[str]) -> pd.D
     cells = cells.assign(
         **{k: pd.factorize(cells[k], sort=True)[0] for k in ("participant", "shape", "stimulus")}
     )
-    values = cells[[y, x, *known]] - cells.groupby(_CELL)[[y, x, *known]].transform("mean")
+    values = cells[[y, x, *known]] - cells.groupby(_own(cells))[[y, x, *known]].transform("mean")
     parts = []
     for _, part in cells.groupby(CONDITION):
         shape, names = pd.factorize(part["shape"], sort=True)
@@ -169,7 +173,9 @@ def _standardised(cells: pd.DataFrame, y: str, x: str, known: list[str]) -> pd.D
         named["unshrink"] = np.sqrt(
             (len(names) - 1) / (len(names) - 1 - np.linalg.matrix_rank(design))
         )
-        parts.append(part[["stimulus", "shape", *_CELL]].assign(fold=fold, **named))
+        parts.append(
+            part[["stimulus", "shape", "participant", *CONDITION]].assign(fold=fold, **named)
+        )
     return pd.concat(parts) if parts else cells[:0]
 
 

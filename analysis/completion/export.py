@@ -21,11 +21,47 @@ COLUMNS: Columns = {
     "range_deg": ("The probe could move between minus and plus this offset.", "deg"),
     "adjustments": ("The number of times the participant moved the probe.", None),
     "at_limit": ("1 if the probe was confirmed at an end of its range; otherwise 0.", None),
+    "style": ("How the contour was drawn: dots, line, filled or gabors.", None),
+    "occluder": (
+        "What hid the gap: none, an opaque disc, or nothing under an illusory figure.",
+        None,
+    ),
+    "rotation_deg": ("How far the stimulus was turned, counter-clockwise.", "deg"),
+    "mirrored": ("1 if the stimulus was flipped from left to right, before any turn.", None),
+    "duration_s": ("The intended viewing time in seconds, or unlimited.", None),
+    "mask": ("1 if a mask followed the limited viewing.", None),
+    "orientation_jitter_deg": ("How far each Gabor patch was turned from the contour.", "deg"),
+    "probe_at": ("Where the probe line met the chord, as a share of the chord.", None),
+    "angle_deg": ("The angle at which the first inducer met the chord.", "deg"),
+    "second_angle_deg": ("The second inducer's angle, if it had its own.", "deg"),
+    "curvature": ("The first inducer's curvature; positive bends like an arch.", "1/deg"),
+    "second_curvature": ("The second inducer's curvature, if it had its own.", "1/deg"),
+    "separation_deg": ("The distance between the inducers' ends.", "deg"),
+    "length_deg": ("The length of each inducer.", "deg"),
+    "item": ("The shape with its gap, which the levels of a factor share.", None),
+    "repeat": ("1 at the stimulus's first showing, 2 at its second, and so on.", None),
+    "disc_offset_deg": ("The occluder's centre, outward from the chord's middle.", "deg"),
+    "shown_s": ("How long the contour was on the screen, as measured.", "s"),
+    "start_tangent_deg": ("The line's starting angle, counter-clockwise from the chord.", "deg"),
+    "tangent_deg": ("Its angle when it was confirmed, from −90 up to 90.", "deg"),
+    "true_tangent_deg": ("The missing contour's angle at the probe line.", "deg"),
+    "tangent_error_deg": ("tangent_deg − true_tangent_deg, from −90 up to 90.", "deg"),
+    "turns": ("The number of times the participant turned the line.", None),
+    "staircase": ("outer settles at 71% “outside”, and inner at 71% “inside”.", None),
+    "dot_deg": ("The flashed dot's offset on the probe line.", "deg"),
+    "outside": ("1 if the dot was judged outside the contour; 0 if inside.", None),
+    "flashed_s": ("How long the dot was on the screen, as measured.", "s"),
+    "undone": ("The number of strokes that were taken back.", None),
+    "strokes": ("The drawing as an SVG path, in degrees from the screen's centre, y up.", None),
+    "confidence": ("The rating of the answer, from 1 (a guess) upward.", None),
+    "confidence_rt_s": ("The time that the rating took.", "s"),
 }
 TASK = (
     "A closed contour of dots is shown with a run of them missing. The participant moves a probe "
     "along the perpendicular bisector of the gap's chord (the probe line) to where the missing "
-    "contour would cross it. Offsets are in degrees of visual angle from the chord's midpoint."
+    "contour would cross it. Offsets are in degrees of visual angle from the chord's midpoint. "
+    "A session's config may choose another style, an occluder, inducers or another way of "
+    "answering."
 )
 
 

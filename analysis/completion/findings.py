@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from amodal.analysis.completion import inference
-from amodal.analysis.completion.measures import CONDITION, HUMAN
+from amodal.analysis.completion.levels import cell
+from amodal.analysis.completion.measures import HUMAN
 from amodal.analysis.mixed.result import THEIRS_ALONE
 
 ALPHA = 0.05
@@ -102,7 +103,7 @@ def judged(
 def _shuffled(trials: pd.DataFrame) -> pd.DataFrame:
     rng, unit = np.random.default_rng(0), trials["shape_unit_deg"]
     cells = (trials["response_deg"] / unit).groupby(
-        [trials[k] for k in ("participant", *CONDITION)]
+        [trials[k] for k in ("participant", *cell(trials))]
     )
     return trials.assign(error=cells.transform(rng.permutation) - trials["truth_deg"] / unit)
 

@@ -1,20 +1,17 @@
 """The tables of tests on bias, MAE and MAD. docs/statistics.md gives their models."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from amodal.analysis.completion import hypotheses, measures, scores
+from amodal.analysis.completion import hypotheses, measures
 from amodal.analysis.completion import thesis_way as thesis
-from amodal.analysis.completion.hypotheses import Design, Hypothesis
-from amodal.analysis.completion.measures import CONDITION, HUMAN
-from amodal.analysis.mixed import crossed
-from amodal.analysis.mixed.result import Result
+from amodal.analysis.completion.tester import Tester, adjusted, tabled
 from amodal.common.errors import InputError
 
 GAP_AS_NUMBER = {"bias": False, "mae": True, "mad": True}
+NO_MODELS = pd.DataFrame(columns=["stimulus", "model", "error"])
+_ROUNDING = 1e-4  # shape units: a model that differs by less between levels does not see them
+
 
 LABELS = {
     "crossed": "Participants and stimuli random",
@@ -37,9 +34,11 @@ METHODS = {
 }
 TITLES = {
     "effects": "Main effects and interactions",
+    "factor_contrasts": "Differences between the levels of a factor, in people",
+    "factor_model_contrasts": "The same in those models that a factor affects",
     "against_zero": "Each mean against zero",
     "gap_contrasts": "Differences between gaps",
-    "slopes": "Slopes against zero, in shape units per 1% of gap",
+    "slopes": "Slopes against zero, per 1% of gap",
     "slope_class_contrasts": "Differences in slope between shape classes",
     "slope_system_contrasts": "Differences in slope between systems",
     "intercepts": "Intercepts (the lines' values at a gap of 0%) against zero",
@@ -61,7 +60,8 @@ def tests(
 
     Args:
         trials: One row a trial, with `participant`, `stimulus`, `shape_class`, `gap_percent` and
-            `error`, and `shape` if shapes are reused.
+            `error`, and `shape` if shapes are reused. Factors need `levels` and `item`, as in
+            `Study.trials`.
         predictions: One row a stimulus and model, with `stimulus`, `model` and `error`.
         measure: "bias", "mae" or "mad".
         method: "crossed" treats participants and stimuli as random. "thesis" tests as the
@@ -86,70 +86,37 @@ def values(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
 
 def tables(rows: pd.DataFrame, measure: str, method: str) -> dict[str, pd.DataFrame]:
     """As `tests`, from the rows of `values`."""
-    design = _design(rows, measure)
-    asked = hypotheses.tables(design, GAP_AS_NUMBER[measure])
-    weights = [row.weights for table in asked.values() for row in table if row.weights is not None]
-    if method == "crossed":
-        found = iter(crossed.test(scores.arrays(rows, measure, design), weights))
-    else:
-        found = iter(thesis.test(rows, measure, design, weights, GAP_AS_NUMBER[measure]))
-    return {
-        name: _table(table, [Result() if row.weights is None else next(found) for row in table])
-        for name, table in asked.items()
-    }
+    tester = Tester(rows, measure)
+    design, as_number = tester.design, GAP_AS_NUMBER[measure]
+    asked = hypotheses.tables(design, as_number)
+    if method == "thesis":
+        weights = [h.weights for own in asked.values() for h in own if h.weights is not None]
+        found = iter(thesis.test(rows, measure, design, weights, as_number))
+        return tabled(asked, found)
+    done = tester.run(tester.hypotheses(asked, as_number))
+    if (of_models := done.get("factor_model_contrasts")) is not None:
+        differing = of_models["estimate"].abs() + of_models["se"] > _ROUNDING
+        of_models = of_models[differing].reset_index(drop=True)
+        done["factor_model_contrasts"] = of_models.assign(p_adjusted=adjusted(of_models["p"]))
+    return {name: table for name, table in done.items() if len(table)}
+
+
+def factor_tables(trials: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
+    """The factors' effects on any other number that people's trials have."""
+    tester = Tester(values(trials.assign(error=trials[column]), NO_MODELS), "bias")
+    return tester.run(tester.hypotheses({}, gap_as_number=False))
 
 
 def standard_errors(rows: pd.DataFrame, measure: str) -> pd.Series:
-    """Of each system's mean in each condition, as in its test against zero."""
-    design = _design(rows, measure)
-    cells = [(system, *condition) for system in design.systems for condition in design.conditions]
-    weights = [design.weights(system, name, [gap])[None] for system, name, gap in cells]
-    results = crossed.test(scores.arrays(rows, measure, design), weights)
-    return pd.Series([result.se for result in results], pd.MultiIndex.from_tuples(cells))
+    """Of each system's mean in each cell, as in a test against zero."""
+    tester = Tester(rows, measure)
+    systems, cells = tester.design.systems, tester.cells
+    weights = np.eye(len(systems) * len(cells)).reshape(-1, 1, len(systems), len(cells))
+    index = pd.MultiIndex.from_tuples([(system, *own) for system in systems for own in cells])
+    return pd.Series([result.se for result in tester.results(list(weights))], index)
 
 
 def against(rows: pd.DataFrame, reference: str) -> pd.DataFrame:
     """Each other system's MAE less the reference's, in each condition."""
-    design = _design(rows, "mae")
-    asked = list(hypotheses.against(design, reference))
-    weights = [row.weights for row in asked if row.weights is not None]
-    return _table(asked, crossed.test(scores.arrays(rows, "mae", design), weights))
-
-
-def _design(rows: pd.DataFrame, measure: str) -> Design:
-    systems = list(dict.fromkeys([HUMAN, *rows["system"].unique()]))
-    has_value = rows.groupby([*CONDITION, "system", "stimulus"])[measure].count() > 0
-    counts = has_value.groupby([*CONDITION, "system"]).sum().unstack(fill_value=0)[systems]
-    return Design(systems, counts.index.tolist(), counts.to_numpy().T)
-
-
-def _table(asked: Sequence[Hypothesis], results: Sequence[Result]) -> pd.DataFrame:
-    estimate, se, f, df, epsilon1, epsilon2 = np.array(
-        [(r.estimate, r.se, r.f, r.df, r.epsilon1, r.epsilon2) for r in results]
-    ).T
-    sums = np.array([np.nan if row.weights is None else len(row.weights) for row in asked])
-    p = stats.f.sf(f, epsilon1 * sums, epsilon2 * df)
-    if "term" in asked[0].labels:
-        columns = {
-            "F": f,
-            "df1": sums,
-            "df2": df,
-            "epsilon1": epsilon1,
-            "epsilon2": epsilon2,
-            "p": p,
-        }
-    else:
-        margin = stats.t.ppf(0.975, df) * se
-        columns = {
-            "estimate": estimate,
-            "se": se,
-            "ci_low": estimate - margin,
-            "ci_high": estimate + margin,
-            "t": np.copysign(np.sqrt(f), estimate),
-            "df": df,
-            "p": p,
-            "p_adjusted": np.minimum(p * np.isfinite(p).sum(), 1),
-        }
-    labels = {name: [row.labels[name] for row in asked] for name in asked[0].labels}
-    notes = [result.noting(row.note).note for row, result in zip(asked, results, strict=True)]
-    return pd.DataFrame(labels | columns | {"note": notes})
+    tester = Tester(rows, "mae")
+    return tester.run({"": tester.averaged(hypotheses.against(tester.design, reference))})[""]

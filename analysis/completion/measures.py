@@ -8,9 +8,9 @@ settings, so the errors suffice for MAD too.
 
 import pandas as pd
 
+from amodal.analysis.completion.levels import CONDITION, cell
 from amodal.analysis.dictionary import HUMAN
 
-CONDITION = ["shape_class", "gap_percent"]
 ALPHA = 0.01  # for a claim among the conclusions: a report makes several, and all must hold
 MEASURES = ["bias", "sd", "mae", "mad"]
 
@@ -36,29 +36,32 @@ def values(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     (the signed error), mae (its size) and mad (the distance from the people's mean setting; for a
     person, from the others'). A value is NaN where a model failed or nobody else answered.
     """
-    people = trials[["participant", "stimulus", *CONDITION, "error"]].assign(
+    about = ["stimulus", *cell(trials), *trials.columns.intersection(["item"])]
+    people = trials[["participant", *about, "error"]].assign(
         system=HUMAN, reference=others(trials)["mean"]
     )
-    answered = trials[["stimulus", *CONDITION]].drop_duplicates("stimulus")
+    answered = trials[about].drop_duplicates("stimulus")
     models = predictions[["stimulus", "model", "error"]].merge(answered, on="stimulus")
     models = models.rename(columns={"model": "system"}).astype({"error": float})
     models["reference"] = mean_setting(trials).reindex(models["stimulus"]).to_numpy()
     rows = pd.concat([people, models], ignore_index=True)
-    return rows[["system", "participant", "stimulus", *CONDITION]].assign(
+    return rows[["system", "participant", *about]].assign(
         bias=rows["error"], mae=rows["error"].abs(), mad=(rows["error"] - rows["reference"]).abs()
     )
 
 
 def by_participant(trials: pd.DataFrame) -> pd.DataFrame:
-    """The four measures for each participant and condition."""
+    """The four measures for each participant and cell."""
     rows = values(trials, pd.DataFrame(columns=["stimulus", "model", "error"]))
-    return averaged(rows, ["participant", *CONDITION]).reset_index()
+    return averaged(rows, ["participant", *cell(trials)]).reset_index()
 
 
 def worst_stimuli(trials: pd.DataFrame, predictions: pd.DataFrame, count: int = 6) -> pd.DataFrame:
     """Each model's largest errors: the worst of each condition first, then the second worst."""
     rows = values(trials, predictions).query("system != @HUMAN").dropna(subset="mae")
     rows = rows.sort_values(["mae", "stimulus"], ascending=[False, True])
+    if "item" in rows:  # its other levels would fill the gallery
+        rows = rows.drop_duplicates(["system", "item"])
     rows["rank"] = rows.groupby(["system", *CONDITION]).cumcount() + 1
     worst = rows.sort_values("rank", kind="stable").groupby("system").head(count)
     worst = worst.rename(columns={"system": "model", "bias": "error"})

@@ -1,5 +1,6 @@
 """The report's plots. Each takes the table that it shows and returns a matplotlib figure."""
 
+import textwrap
 from itertools import cycle
 from typing import Any
 
@@ -8,12 +9,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from amodal.analysis.completion import levels
+from amodal.analysis.completion.levels import LEVELS
 from amodal.analysis.completion.measures import CONDITION, HUMAN, MEASURES, mean_setting
 from amodal.analysis.completion.quality import deviations
 from amodal.analysis.report.style import GREY, Look, legend, looks, panels, plain_log_ticks, styled
 
 NAMES = {"bias": "Bias", "sd": "SD", "mae": "MAE", "mad": "MAD"}
 GAP_AXIS = "Gap (% of the contour)"
+MOST_PANELS = 24  # the tables have every cell
 _CLASS_LINES = ["-", "--", ":", "-."]
 
 
@@ -21,7 +25,20 @@ def condition_name(shape_class: str, gap_percent: float) -> str:
     return f"{shape_class}, {gap_percent:g}% gap"
 
 
-def _series(axes: Any, x: Any, y: Any, error: Any, look: Look, **line: Any) -> None:
+def parts(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The rows of each shape class at each combination of levels, by title."""
+    if LEVELS not in table:
+        return {str(name): rows for name, rows in table.groupby("shape_class")}
+    place = {label: i for i, label in enumerate(levels.ordered(table[LEVELS]))}
+    groups = sorted(table.groupby(["shape_class", LEVELS]), key=lambda g: (g[0][0], place[g[0][1]]))
+    return {f"{name}, {levels.name(label)}": rows for (name, label), rows in groups[:MOST_PANELS]}
+
+
+def wrapped(text: str) -> str:
+    return textwrap.fill(text, 40)
+
+
+def series(axes: Any, x: Any, y: Any, error: Any, look: Look, **line: Any) -> None:
     axes.errorbar(x, y, error, color=look.colour, marker=look.marker, lw=1.3, **line)
 
 
@@ -40,33 +57,35 @@ def spread(systems: dict[str, Look]) -> dict[str, float]:
 
 @styled
 def by_gap(summary: pd.DataFrame, measure: str, people: str = HUMAN) -> Figure:
-    """A measure against the gap, with a panel for each shape class and a line for each system.
+    """A measure against the gap, with a line for each system.
+
+    There is a panel for each shape class, at each combination of the factors' levels.
 
     Args:
         summary: The table from `Study.summary()`.
         measure: "bias", "sd", "mae" or "mad".
         people: What the figure calls the participants.
     """
-    systems, classes = looks(summary["system"]), summary.groupby("shape_class")
+    systems, classes = looks(summary["system"]), parts(summary)
     figure, axes = panels(len(classes), size_in=(3.8, 3.1), sharey=True)
-    for panel, (shape_class, rows) in zip(axes, classes, strict=True):
+    for panel, (shape_class, rows) in zip(axes, classes.items(), strict=True):
         width = _gap_axis(panel, summary["gap_percent"])
         panel.axhline(0, color=GREY, lw=0.6)
         for system, shift in spread(systems).items():
             own = rows[rows["system"] == system]
             x = own["gap_percent"] + shift * width
             order = 3 if system == HUMAN else 2
-            _series(panel, x, own[measure], own[f"{measure}_se"], systems[system], zorder=order)
+            series(panel, x, own[measure], own[f"{measure}_se"], systems[system], zorder=order)
             if system == HUMAN and measure == "mad":
                 panel.fill_between(x, 0, own[measure], color="#000000", alpha=0.07, lw=0)
-        panel.set(title=shape_class, xlabel=GAP_AXIS)
-    _label_left(axes, f"{NAMES[measure]} (shape units)")
+        panel.set(title=wrapped(shape_class), xlabel=GAP_AXIS)
+    label_left(axes, f"{NAMES[measure]} (shape units)")
     people += " (noise ceiling)" * (measure == "mad")
     legend(figure, {people if name == HUMAN else name: look for name, look in systems.items()})
     return figure
 
 
-def _label_left(axes: list[Any], label: str) -> None:
+def label_left(axes: list[Any], label: str) -> None:
     for panel in axes:
         if panel.get_subplotspec().is_first_col():
             panel.set_ylabel(label)
@@ -81,14 +100,14 @@ def by_class(summary: pd.DataFrame, people: str = HUMAN) -> Figure:
         people: What the figure calls the participants.
     """
     systems = looks(summary["system"])
-    classes = dict(zip(sorted(summary["shape_class"].unique()), cycle(_CLASS_LINES)))
+    classes = dict(zip(parts(summary), cycle(_CLASS_LINES)))
     figure, axes = panels(4 * len(systems), 4, (2.1, 1.25), sharex=True, sharey="col")
     for index, (system, look) in enumerate(systems.items()):
         for panel, measure in zip(axes[4 * index :], MEASURES, strict=False):
             panel.axhline(0, color=GREY, lw=0.6)
-            for name, own in summary[summary["system"] == system].groupby("shape_class"):
+            for name, own in parts(summary[summary["system"] == system]).items():
                 line = {"ls": classes[name], "mfc": look.colour if classes[name] == "-" else "w"}
-                _series(panel, own["gap_percent"], own[measure], own[f"{measure}_se"], look, **line)
+                series(panel, own["gap_percent"], own[measure], own[f"{measure}_se"], look, **line)
         axes[4 * index].set_ylabel(people if system == HUMAN else system)
     for panel, measure in zip(axes, MEASURES, strict=False):
         panel.set_title(f"{NAMES[measure]} (shape units)")
@@ -136,7 +155,7 @@ def scatter(
         panel.set(title=model, xlim=(-reach, reach), ylim=(-reach, reach))
         panel.set_xlabel("Model error (shape units)")
         panel.locator_params(nbins=5)
-    _label_left(axes, f"{people.capitalize()} error (shape units)")
+    label_left(axes, f"{people.capitalize()} error (shape units)")
     figure.suptitle(title)
     return figure
 
@@ -149,20 +168,20 @@ def correlations(table: pd.DataFrame) -> Figure:
         table: The table from `Study.correlations()`.
     """
     table = table.dropna(subset="gap_percent")
-    systems, classes = looks(table["model"]), table.groupby("shape_class")
+    systems, classes = looks(table["model"]), parts(table)
     figure, axes = panels(len(classes), size_in=(3.8, 3.1), sharey=True)
-    for panel, (shape_class, rows) in zip(axes, classes, strict=True):
+    for panel, (shape_class, rows) in zip(axes, classes.items(), strict=True):
         width = _gap_axis(panel, table["gap_percent"])
         for model, shift in spread(systems).items():
             own, look = rows[rows["model"] == model], systems[model]
             x = own["gap_percent"] + shift * width
-            _series(panel, x, own["r"], None, look)
+            series(panel, x, own["r"], None, look)
             panel.vlines(x, own["r_low"], own["r_high"], color=look.colour, lw=1)
         ceiling = rows.groupby("gap_percent")["ceiling"].median()
         panel.plot(ceiling.index, ceiling, "k_--", ms=16, lw=1)
-        panel.set(title=shape_class, xlabel=GAP_AXIS)
+        panel.set(title=wrapped(shape_class), xlabel=GAP_AXIS)
     axes[0].set_ylim(min(0, axes[0].get_ylim()[0]), 1.02)
-    _label_left(axes, "Correlation with single settings (r)")
+    label_left(axes, "Correlation with single settings (r)")
     ceilings = [Line2D([], [], color="k", ls="--", lw=1, label="noise ceiling")]
     legend(figure, systems, ceilings if table["ceiling"].notna().any() else [])
     return figure
@@ -220,7 +239,7 @@ def lambda_curves(curves: pd.DataFrame) -> Figure:
         panel.set(title=shape_class, xlabel="λ (chord = 1)", xscale="log")
         plain_log_ticks(panel.xaxis)
     axes[0].set_ylim(0, 2 * curves.loc[curves["chosen"], "mae"].max() or 1)
-    _label_left(axes, "Training MAE (shape units)")
+    label_left(axes, "Training MAE (shape units)")
     keys = [Line2D([], [], color=colour, ls=ls, label=f"{g:g}% gap") for g, ls in lines.items()]
     keys.append(Line2D([], [], color=colour, marker="^", mec="k", ls="", ms=7, label="chosen λ"))
     legend(figure, {}, keys)

@@ -1,6 +1,7 @@
 """Running the models on the stimuli that are stored with a session."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,24 +11,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from amodal.analysis.completion import levels
 from amodal.analysis.completion.fitting import Candidates
 from amodal.analysis.completion.measures import CONDITION, HUMAN
 from amodal.analysis.completion.settings import describe
 from amodal.common.errors import InputError
 from amodal.common.files import read_bytes
 from amodal.common.tables import LIMIT_MB
-from amodal.experiment.completion.files import read_stimuli, read_training
+from amodal.experiment.completion.files import catalogue, read_stimuli, read_training
 from amodal.experiment.finding import find
 from amodal.experiment.identity import stimulus_codes
 from amodal.experiment.record import Session
 from amodal.experiment.task import Row
-from amodal.models.registry import MODELS, REFERENCE, Model
+from amodal.models.registry import MODELS, REFERENCE, Model, configure
 from amodal.models.study import Case, Predictions, predict
 from amodal.models.sweeps import sweep
 from amodal.stimuli.gaps import Stimulus, hidden_count
-from amodal.stimuli.geometry import Points
+from amodal.stimuli.geometry import Points, orientation
 
 _ABOUT = [*CONDITION, "shape", "truth_deg", "shape_unit_deg", "range_deg"]
+LOCAL = ("linear", "elastica", "euler")
+UNLIMITED_DEG = 180.0
 
 
 def _planned(session: Session) -> list[Row]:
@@ -36,8 +40,7 @@ def _planned(session: Session) -> list[Row]:
             f"{session.folder} is of the {session.info.task} task, which has no shapes. "
             "`amodal analyze` fits its own models."
         )
-    trials = session.info.plan["trials"]
-    return sorted((trial for trial in trials if not trial["practice"]), key=lambda t: t["stimulus"])
+    return catalogue(session.info.plan)
 
 
 def stimuli_of(sessions: list[Session]) -> dict[str, Stimulus]:
@@ -60,7 +63,7 @@ def stimuli_of(sessions: list[Session]) -> dict[str, Stimulus]:
 def merged_gaps(config: Any) -> dict[float, float]:
     """Gaps that hide the same dots are one gap. Each such label, and the percentage that it is."""
     dots, labels = config.stimulus.dots, defaultdict(set)
-    for condition in config.conditions:
+    for condition in (c for c in config.conditions if not c.inducers):
         labels[hidden_count(dots, condition.gap_percent)].add(condition.percent)
     return {
         label: round(100 * (n_hidden + 1) / dots, 1)
@@ -72,11 +75,15 @@ def merged_gaps(config: Any) -> dict[float, float]:
 
 @dataclass(frozen=True, eq=False)
 class Modelled:
-    """The models' side of a study. It does not depend on who took part or what they answered."""
+    """The models' side of a study. It does not depend on who took part or what they answered.
+
+    It is of the study's shapes, or else of its inducers.
+    """
 
     data: Path
     sessions: list[Session]
     models: list[Model]
+    inducers: bool = False
 
     def __post_init__(self) -> None:
         if any(model.name == HUMAN for model in self.models):
@@ -94,21 +101,33 @@ class Modelled:
     @cached_property
     def planned(self) -> pd.DataFrame:
         """One row a stimulus, in the order of `cases`."""
-        rows = self.one_label_a_gap(pd.DataFrame(_planned(self.sessions[0])))
-        return rows[["stimulus", *_ABOUT]].join(describe(self.stimuli), on="stimulus")
+        if not self.rows:
+            return pd.DataFrame(columns=["stimulus", *_ABOUT])
+        rows = self.one_label_a_gap(pd.DataFrame(self.rows).astype({"truth_deg": float}))
+        rows = levels.labelled(rows, self.sessions[0].info.plan.get("factors", ()))
+        if self.inducers:
+            rows["gap_percent"] = 0
+        if self.method == "draw":  # a drawing has no limits
+            rows["range_deg"] = UNLIMITED_DEG
+        about = ["stimulus", *_ABOUT, *rows.columns.intersection([levels.LEVELS, "item"])]
+        return rows[about].join(describe(self.stimuli), on="stimulus")
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """The plan's own row of each stimulus."""
+        return [
+            row for row in _planned(self.sessions[0]) if (row["truth_deg"] is None) == self.inducers
+        ]
+
+    @property
+    def method(self) -> str:
+        return str(self.sessions[0].config.response.method)  # type: ignore[attr-defined]
 
     @cached_property
     def cases(self) -> list[Case]:
-        return [
-            Case(
-                row.stimulus,
-                row.shape_class,
-                row.gap_percent,
-                row.shape,
-                self.stimuli[row.stimulus],
-            )
-            for row in self.planned.itertuples()
-        ]
+        gaps = self.planned["gap_percent"].tolist()
+        rows = (row | {"gap_percent": gap} for row, gap in zip(self.rows, gaps, strict=True))
+        return cases_of(rows, self.stimuli)
 
     @cached_property
     def training(self) -> dict[str, dict[str, Points]]:
@@ -130,7 +149,12 @@ class Modelled:
     @cached_property
     def fitted(self) -> Predictions:
         """The table also describes each stimulus."""
-        return self._run(self.models)
+        return self._run(self.run)
+
+    @cached_property
+    def run(self) -> list[Model]:
+        """The models that apply."""
+        return for_inducers(self.models) if self.inducers else self.models
 
     @cached_property
     def with_reference(self) -> pd.DataFrame:
@@ -159,7 +183,43 @@ class Modelled:
         trained = any(model.trained for model in models)
         fitted = predict(self.cases, self.training if trained else {}, models)
         table = fitted.table.merge(self.planned, on="stimulus", suffixes=("_2", ""))
+        if self.method == "tangent":
+            table["tangent_deg"] = [
+                self._tangent(fitted, *key) for key in table[["stimulus", "model"]].to_numpy()
+            ]
+            true = {name: s.line.tangent_deg(s.missing) for name, s in self.stimuli.items()}
+            apart = orientation(table["tangent_deg"] - table["stimulus"].map(true))
+            table["tangent_error_deg"] = apart.where(table["truth_deg"].notna())
         return replace(fitted, table=table)
+
+    def _tangent(self, fitted: Predictions, stimulus: str, model: str) -> float:
+        curve = fitted.curves.get((stimulus, model))
+        return np.nan if curve is None else self.stimuli[stimulus].line.tangent_deg(curve)
+
+
+def cases_of(rows: Iterable[Row], stimuli: Mapping[str, Stimulus]) -> list[Case]:
+    return [
+        Case(
+            row["stimulus"],
+            row["shape_class"],
+            row["gap_percent"] or 0,
+            row["shape"],
+            stimuli[row["stimulus"]],
+        )
+        for row in rows
+    ]
+
+
+def for_inducers(models: Sequence[Model]) -> list[Model]:
+    """The models that need no closed contour: those that join two ends, and the analyst's own."""
+    given = {model.name: model for model in models}
+    local = [given.get(name, MODELS[name]) for name in LOCAL]
+    if local[1].trained:
+        from amodal.models.local.elastica import default_lambda
+
+        lam = default_lambda(120, hidden_count(120, 25))
+        local[1] = configure(local[1], lam=lam)
+    return [*local, *(model for model in models if not model.built_in)]
 
 
 def check_target(out: Path) -> None:

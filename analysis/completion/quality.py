@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from amodal.analysis.completion.measures import CONDITION, others
+from amodal.analysis.completion.levels import cell
+from amodal.analysis.completion.measures import others
 
 FAST_S = 0.5
 MAX_SHARE = 0.1  # of a session's trials that are fast, unmoved or at a limit
@@ -32,7 +33,8 @@ def quality(trials: pd.DataFrame) -> pd.DataFrame:
     rows = trials.assign(
         deviation=deviations(trials),
         fast=trials["rt_s"] < FAST_S,
-        unmoved=np.isclose(trials["response_deg"], trials["start_deg"], rtol=0, atol=1e-4),
+        unmoved=((trials["response_deg"] - trials["start_deg"]).abs() <= 1e-4)
+        & ("adjustments" in trials),
         at_limit=trials["at_limit"] > 0,
         dropped_frames=trials["dropped_frames"] > 0,
         hundreds=trials["trial"] / 100,
@@ -60,7 +62,7 @@ def quality(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def _centred(rows: pd.DataFrame, column: str) -> pd.Series:
-    return rows[column] - rows.groupby([*SESSION, *CONDITION])[column].transform("mean")
+    return rows[column] - rows.groupby([*SESSION, *cell(rows)])[column].transform("mean")
 
 
 def _slopes(rows: pd.DataFrame, cause: str, effect: str) -> pd.DataFrame:
@@ -68,10 +70,11 @@ def _slopes(rows: pd.DataFrame, cause: str, effect: str) -> pd.DataFrame:
     x, y = _centred(rows, cause), _centred(rows, effect)
     sessions = [rows[key] for key in SESSION]
     xx, xy = (x * x).groupby(sessions), (x * y).groupby(sessions)
-    df = xx.size() - rows.groupby([*SESSION, *CONDITION]).size().groupby(SESSION).size() - 1
+    df = xx.size() - rows.groupby([*SESSION, *cell(rows)]).size().groupby(SESSION).size() - 1
     residual = y - x * xy.transform("sum") / xx.transform("sum")
     meat = ((x * residual) ** 2).groupby(sessions).sum() * xx.size() / df.where(df > 0)
-    fit = pd.DataFrame({"slope": xy.sum() / xx.sum(), "se": np.sqrt(meat) / xx.sum(), "df": df})
+    spread = xx.sum().where(xx.sum() > 1e-12)
+    fit = pd.DataFrame({"slope": xy.sum() / spread, "se": np.sqrt(meat) / spread, "df": df})
     return fit.where(df >= MIN_DF)
 
 
@@ -82,7 +85,7 @@ def _drift(rows: pd.DataFrame) -> pd.DataFrame:
     standard error therefore comes from the few block means, and is widened as t is wider than z.
     """
     fit = _slopes(rows, "hundreds", "deviation")
-    means = rows.groupby([*SESSION, *CONDITION])[["hundreds", "deviation"]].mean()
+    means = rows.groupby([*SESSION, *cell(rows)])[["hundreds", "deviation"]].mean()
     for session, blocks in means.groupby(SESSION):
         slope, se, _ = fit.loc[session]
         if len(blocks) >= 5 and se > 0 and blocks["hundreds"].nunique() > 1:

@@ -5,10 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from amodal.analysis.completion import comparisons, findings, inference, measures, quality
-from amodal.analysis.completion.measures import CONDITION
-from amodal.analysis.completion.summary import summary
+from amodal.analysis.completion import (
+    comparisons,
+    consistency,
+    findings,
+    inference,
+    measures,
+    quality,
+    tangents,
+)
+from amodal.analysis.completion.levels import cell, expanded
+from amodal.analysis.completion.summary import people_means, summary
 from amodal.analysis.completion.workings import Tables, Workings
+from amodal.analysis.dictionary import HUMAN
 from amodal.models.study import Predictions
 from amodal.stimuli.gaps import Stimulus
 
@@ -24,7 +33,11 @@ class Results(Workings):
 
     @property
     def trials(self) -> pd.DataFrame:
-        """The columns of trials.csv, for all chosen sessions, without practice."""
+        """The columns of trials.csv, for all chosen sessions, without practice and inducers.
+
+        If factors vary, `levels` names each row's. With `method: choice` a row stands for all of a
+        participant's answers to one stimulus, and `cohort.trials` has the single ones.
+        """
         return self._trials
 
     @property
@@ -44,18 +57,18 @@ class Results(Workings):
     @property
     def predictions(self) -> pd.DataFrame:
         """One row a stimulus and model."""
-        return self.fitted.table
+        return expanded(self.fitted.table)
 
     def summary(self) -> pd.DataFrame:
         """Bias, SD, MAE and MAD with standard errors, for each system and condition.
 
         The model `constant` is always there, as a reference.
         """
-        return summary(self.trials, self.modelled.with_reference)
+        return expanded(summary(self.trials, self.modelled.with_reference))
 
     def participants(self) -> pd.DataFrame:
         """Bias, SD, MAE and MAD for each participant and condition."""
-        return measures.by_participant(self.trials)
+        return expanded(measures.by_participant(self.trials))
 
     def tests(self, measure: str, method: str = "crossed") -> Tables:
         """The statistical tests of one measure, as a dict of tables.
@@ -78,7 +91,7 @@ class Results(Workings):
 
     def correlations(self) -> pd.DataFrame:
         """Each model's correlation with single settings, and its share of the noise ceiling."""
-        return comparisons.correlations(self.trials, self.modelled.with_reference)
+        return expanded(comparisons.correlations(self.trials, self.modelled.with_reference))
 
     def model_differences(self) -> pd.DataFrame:
         """Each pair of models, compared in MAD and in correlation."""
@@ -106,19 +119,35 @@ class Results(Workings):
 
     def anchoring(self) -> pd.DataFrame:
         """People's bias in each condition, with and without the pull of the probe's start."""
-        aims = self.pull.aims(self.pull.estimated)
-        parts = {"bias": self.trials, "bias_without": aims}
-        table = pd.DataFrame(index=self.trials.groupby(CONDITION).size().index)
+        parts = {"bias": self.trials, "bias_without": self.pull.aims(self.pull.estimated)}
+        table = pd.DataFrame(index=self.trials.groupby(cell(self.trials)).size().index)
         for name, rows in parts.items():
             table[[name, f"{name}_se"]] = np.nan
             if len(rows):
-                own = summary(rows, self.predictions[:0]).set_index(CONDITION)
-                table[name], table[f"{name}_se"] = own["bias"], own["bias_se"]
-        return table.reset_index()
+                own = inference.values(rows, inference.NO_MODELS)
+                table[name] = people_means(own)["bias"].loc[HUMAN]
+                table[f"{name}_se"] = inference.standard_errors(own, "bias").loc[HUMAN]
+        return expanded(table.reset_index())
+
+    def tangents(self) -> pd.DataFrame:
+        """With `method: tangent`, the `summary` of the angles, in degrees."""
+        return expanded(tangents.summary(self.trials, self.modelled.with_reference))
+
+    def curve_distances(self) -> pd.DataFrame:
+        """With `method: draw`, each drawing's distance from each model's curve, in shape units."""
+        return self.trials[["participant", "stimulus"]].join(self.drawn.distances)
+
+    def inducers(self) -> pd.DataFrame:
+        """People's mean setting between each pair of inducers, and each model's, in degrees."""
+        return expanded(self.induced.summary()) if len(self.induced.trials) else pd.DataFrame()
+
+    def reliability(self) -> pd.DataFrame:
+        """Each participant's SD and intraclass correlation over repeated stimuli."""
+        return consistency.reliability(self.every_setting)
 
     def quality(self) -> pd.DataFrame:
         """Each session's quality checks and flags."""
-        return quality.quality(self.trials)
+        return quality.quality(self.every_setting)
 
     def worst_stimuli(self) -> pd.DataFrame:
         """The stimuli on which each model misses the true contour most."""

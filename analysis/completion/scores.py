@@ -5,12 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from amodal.analysis.completion.hypotheses import Design
+from amodal.analysis.completion import levels
+from amodal.analysis.completion.levels import LEVELS, cell
 from amodal.analysis.completion.measures import CONDITION, HUMAN
+from amodal.analysis.mixed.folding import Structure
 from amodal.analysis.mixed.values import Values
 
 
-def arrays(rows: pd.DataFrame, measure: str, design: Design) -> Values:
+def arrays(
+    rows: pd.DataFrame, measure: str, systems: Sequence[str], cells: Sequence[tuple]
+) -> Values:
     """From the rows of `measures.values`. A participant's repeats are averaged."""
     people, models = rows[rows["system"] == HUMAN], rows[rows["system"] != HUMAN]
     stimuli = people.drop_duplicates("stimulus").set_index("stimulus")
@@ -23,15 +27,36 @@ def arrays(rows: pd.DataFrame, measure: str, design: Design) -> Values:
     own, errors = matrix(pairs[measure].mean()), matrix(pairs["bias"].mean())
     deviations = (own - own.mean()).to_numpy()[None]
     if measure == "mad":
-        predicted = matrix(models["bias"], design.systems[1:]).to_numpy()
+        predicted = matrix(models["bias"], systems[1:]).to_numpy()
         deviations = _mad_deviations(deviations, errors.to_numpy(), predicted)
-    conditions = pd.MultiIndex.from_tuples(design.conditions)
+    conditions = pd.MultiIndex.from_tuples(cells)
     return Values(
-        means=np.vstack([own.mean(), matrix(models[measure], design.systems[1:])]),
+        means=np.vstack([own.mean(), matrix(models[measure], systems[1:])]),
         deviations=np.nan_to_num(deviations),
         answered=errors.notna().to_numpy(),
-        condition=conditions.get_indexer(pd.MultiIndex.from_frame(stimuli[CONDITION])),
+        condition=conditions.get_indexer(pd.MultiIndex.from_frame(stimuli[cell(rows)])),
         shape=_shapes(stimuli),
+    )
+
+
+def structure(rows: pd.DataFrame, cells: Sequence[tuple]) -> Structure:
+    """In the order of `arrays`. A factor is between groups if nobody had two of its levels."""
+    people = rows[rows["system"] == HUMAN]
+    stimuli = people.drop_duplicates("stimulus")
+    item = pd.factorize(stimuli["item" if "item" in rows else "stimulus"])[0]
+    return Structure(item, *groups(people, cells))
+
+
+def groups(trials: pd.DataFrame, cells: Sequence[tuple]) -> tuple[np.ndarray, np.ndarray]:
+    """The group of each cell, and of each participant in order of name."""
+    had = trials[["participant", LEVELS]].drop_duplicates()
+    own = pd.DataFrame(map(levels.split, had[LEVELS]), had["participant"])
+    between = [name for name in own if own[name].groupby("participant").nunique().max() == 1]
+    of_cell = [tuple(levels.split(each[2])[name] for name in between) for each in cells]
+    known = list(dict.fromkeys(of_cell))
+    first = own.groupby("participant").first()[between].to_numpy().tolist()
+    return np.array([*map(known.index, of_cell)]), np.array(
+        [known.index(tuple(row)) for row in first]
     )
 
 
@@ -50,7 +75,7 @@ def _mad_deviations(own: np.ndarray, errors: np.ndarray, predicted: np.ndarray) 
 
 def _shapes(stimuli: pd.DataFrame) -> np.ndarray:
     """A label for each shape. Where a condition shows only one, its gaps are what is sampled."""
-    own = np.arange(len(stimuli))
+    own = pd.factorize(stimuli["item"])[0] if "item" in stimuli else np.arange(len(stimuli))
     if "shape" not in stimuli:
         return own
     shared = stimuli.groupby(["shape_class", "shape"], dropna=False).ngroup()

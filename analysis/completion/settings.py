@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import orth
 
-from amodal.analysis.completion.measures import CONDITION
+from amodal.analysis.completion.levels import cell
 from amodal.analysis.mixed.clustered import Clusters
 from amodal.stimuli.gaps import Stimulus
 from amodal.stimuli.geometry import spacing
@@ -40,7 +40,7 @@ def cells(trials: pd.DataFrame) -> pd.DataFrame:
     """
     lengths = ["response_deg", "start_deg", "spacing_deg", "centre_deg"]
     numbers = [*lengths, "shape_unit_deg", "truth_deg", "error"]
-    keys = ["participant", *CONDITION, "stimulus", "shape"]
+    keys = ["participant", *cell(trials), "stimulus", "shape"]
     rows = (
         trials.reindex(columns=keys + numbers, fill_value=0.0).groupby(keys, as_index=False).mean()
     )
@@ -65,7 +65,7 @@ class Settings:
         rows = cells(trials)
         baseline = _baseline(rows)
         squares = pd.Series(_left(baseline, rows["setting"].to_numpy()) ** 2)
-        variance = squares.groupby([rows[key] for key in CONDITION]).transform("mean").to_numpy()
+        variance = squares.groupby([rows[key] for key in cell(rows)]).transform("mean").to_numpy()
         return cls(
             rows,
             stimuli.get_indexer(rows["stimulus"]),
@@ -150,15 +150,13 @@ def _left(baseline: Baseline, values: np.ndarray) -> np.ndarray:
 
 
 def _baseline(rows: pd.DataFrame) -> Baseline:
-    cell = rows.groupby(["participant", *CONDITION]).ngroup().to_numpy()
-    small = np.bincount(cell)[cell] < _OWN_SLOPES_FROM
-    group = np.where(small, -1 - pd.factorize(rows["participant"])[0], cell)
+    own = rows.groupby(["participant", *cell(rows)]).ngroup().to_numpy()
+    small = np.bincount(own)[own] < _OWN_SLOPES_FROM
+    group = np.where(small, -1 - pd.factorize(rows["participant"])[0], own)
     cues, gap = rows[CUES].to_numpy(), rows["gap_percent"].to_numpy(float)[:, None] / 100
     baseline = []
     for at in pd.Series(group).groupby(group).indices.values():
         # Where conditions share slopes, those of the two lengths may still grow with the gap.
-        design = np.hstack(
-            [cell[at, None] == np.unique(cell[at]), cues[at], cues[at, :2] * gap[at]]
-        )
+        design = np.hstack([own[at, None] == np.unique(own[at]), cues[at], cues[at, :2] * gap[at]])
         baseline.append((at, orth(design, rcond=1e-6)))  # stored numbers have six decimals
     return baseline

@@ -1,13 +1,12 @@
-"""The four measures of each system in each condition, with the standard errors of the tests."""
+"""The four measures of each system in each cell, with the standard errors of the tests."""
 
 import numpy as np
 import pandas as pd
 
 from amodal.analysis.completion import inference
-from amodal.analysis.completion.measures import CONDITION, HUMAN, MEASURES, averaged
+from amodal.analysis.completion.levels import cell
+from amodal.analysis.completion.measures import HUMAN, MEASURES, averaged
 from amodal.analysis.mixed.clustered import Clusters
-
-_KEYS = ["system", *CONDITION]
 
 
 def summary(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
@@ -17,24 +16,30 @@ def summary(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     number of stimuli that they answered. `n` counts participants for people and stimuli for models,
     and `failed` the stimuli without a prediction. People's MAD is the noise ceiling.
     """
-    rows = inference.values(trials, predictions)
-    people, models = rows[rows["system"] == HUMAN], rows[rows["system"] != HUMAN]
-    own = averaged(people, [*_KEYS, "participant"])[MEASURES]
-    answered = people.groupby([*_KEYS, "participant"])["stimulus"].nunique()
-    weights = own.notna().mul(answered, axis=0)
-    means = (own * weights).groupby(_KEYS).sum() / weights.groupby(_KEYS).sum()
-    scores = averaged(models, _KEYS)
+    rows, keys = inference.values(trials, predictions), ["system", *cell(trials)]
+    models = rows[rows["system"] != HUMAN]
+    scores = averaged(models, keys)
     table = pd.concat(
         [
-            means.assign(n=answered.groupby(_KEYS).size(), failed=0),
-            scores.assign(failed=models.groupby(_KEYS).size() - scores["n"]),
+            people_means(rows).assign(failed=0),
+            scores.assign(failed=models.groupby(keys).size() - scores["n"]),
         ]
     )
     for measure in inference.GAP_AS_NUMBER:
         table[f"{measure}_se"] = inference.standard_errors(rows, measure)
-    table["sd_se"] = pd.Series({key: _sd_error(part) for key, part in rows.groupby(_KEYS)})
+    table["sd_se"] = pd.Series({key: _sd_error(part) for key, part in rows.groupby(keys)})
     columns = [*MEASURES, *(f"{measure}_se" for measure in MEASURES), "n", "failed"]
     return table.loc[[HUMAN, *predictions["model"].unique()], columns].reset_index()
+
+
+def people_means(rows: pd.DataFrame) -> pd.DataFrame:
+    """The measures and `n` in each cell, from the rows of `inference.values`."""
+    people, keys = rows[rows["system"] == HUMAN], ["system", *cell(rows)]
+    own = averaged(people, [*keys, "participant"])[MEASURES]
+    answered = people.groupby([*keys, "participant"])["stimulus"].nunique()
+    weights = own.notna().mul(answered, axis=0)
+    means = (own * weights).groupby(keys).sum() / weights.groupby(keys).sum()
+    return means.assign(n=answered.groupby(keys).size())
 
 
 def _sd_error(rows: pd.DataFrame) -> float:

@@ -1,6 +1,6 @@
 """The steps that several of a completion study's tables share. Each is done once, when needed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import pandas as pd
@@ -8,11 +8,16 @@ import pandas as pd
 from amodal.analysis.cohort import Cohort
 from amodal.analysis.completion import inference
 from amodal.analysis.completion.anchoring import Anchoring
+from amodal.analysis.completion.drawings import Drawings
 from amodal.analysis.completion.explained import Explained
 from amodal.analysis.completion.fitting import Fit
 from amodal.analysis.completion.individuals import LINEAR, NONE, Individuals, individuals
+from amodal.analysis.completion.inducers import Induced
+from amodal.analysis.completion.levels import LEVELS
+from amodal.analysis.completion.localisation import FEWEST_TRIALS, located
 from amodal.analysis.completion.predictions import Modelled
 from amodal.analysis.completion.settings import Settings
+from amodal.common.errors import InputError
 from amodal.models.registry import Model
 
 Tables = dict[str, pd.DataFrame]
@@ -30,8 +35,52 @@ class Workings:
 
     @cached_property
     def _trials(self) -> pd.DataFrame:
+        return self._settings(self.modelled)
+
+    @cached_property
+    def induced(self) -> Induced:
+        modelled = replace(self.modelled, inducers=True)
+        return Induced(self._settings(modelled), modelled)
+
+    @cached_property
+    def drawn(self) -> Drawings:
+        return Drawings(self._trials, self.modelled)
+
+    @cached_property
+    def every_setting(self) -> pd.DataFrame:
+        """On shapes and on inducers, where the offset stands in for the error."""
+        parts = [rows for rows in (self._trials, self.induced.trials) if len(rows)]
+        if not parts:
+            raise InputError(
+                f"{self.cohort.data}: no stimulus has the {FEWEST_TRIALS} answers that it takes to "
+                "locate its contour. Let a participant go on with their session."
+            )
+        rows = pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0]
+        return rows.fillna({LEVELS: ""})
+
+    def _settings(self, modelled: Modelled) -> pd.DataFrame:
+        """One row a setting on those stimuli, whatever the way of answering."""
         trials = self.cohort.trials
-        return self.modelled.one_label_a_gap(trials) if "gap_percent" in trials else trials
+        if "truth_deg" not in trials:  # another task, which the models then refuse by name
+            return trials
+        trials = trials[trials["truth_deg"].isna() == modelled.inducers]
+        if trials.empty:
+            return trials
+        trials = modelled.one_label_a_gap(trials).infer_objects().reset_index(drop=True)
+        if modelled.inducers or len(trials) < len(self.cohort.trials):
+            trials["gap_percent"] = pd.to_numeric(
+                trials["gap_percent"].fillna(0), downcast="integer"
+            )
+        if self.cohort.sessions[0].info.plan.get("factors") or modelled.method == "draw":
+            about = modelled.planned.set_index("stimulus").filter([LEVELS, "range_deg"])
+            trials = trials.drop(columns=about, errors="ignore").join(about, on="stimulus")
+        if modelled.method == "choice":
+            trials = located(trials)
+        if modelled.inducers:
+            trials["error"] = trials["response_deg"] / trials["shape_unit_deg"]
+        return trials.assign(
+            **{name: 0 for name in ("start_deg", "at_limit") if name not in trials}
+        )
 
     def _tested(self, measure: str, method: str = "crossed") -> Tables:
         if (key := (measure, method)) not in self._tests:

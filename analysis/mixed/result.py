@@ -6,6 +6,7 @@ import numpy as np
 
 LEAST_STIMULI = 2  # with fewer in a condition, nothing shows how stimuli vary
 ROUNDING = 1e-9  # values that vary by less than this share of their size are constant
+ALONE_IN_GROUP = "Not tested: a group has fewer than 2 participants."
 THEIRS_ALONE = "the test holds for those who took part, not for people in general"
 
 

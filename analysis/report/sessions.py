@@ -3,12 +3,17 @@
 from amodal.analysis.cohort import Cohort
 from amodal.analysis.report.page import Block, Section, Table
 from amodal.analysis.report.words import listed
+from amodal.analysis.shared import shared_answers
 
 
 def sessions_section(cohort: Cohort) -> Section:
     table, left_out = cohort.table(), cohort.left_out
     names = table["participant"] + "/" + table["session"].astype(str)
     blocks: list[Block] = [Table("sessions", "The sessions analysed.", table)]
+    answers, asked = shared_answers(cohort)
+    if asked:
+        caption = "The answers to those questions that the config shares."
+        blocks.append(Table("questions", caption, answers.reset_index(), folded=True))
     cautions = []
     observers = [session.info.observer for session in cohort.sessions if session.info.observer]
     if followed := dict.fromkeys(o["model"] for o in observers if "model" in o):

@@ -1,17 +1,20 @@
 """stimuli.csv and training.csv, which let a session be analysed without its shape sets."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from amodal.common.errors import InputError
 from amodal.common.tables import csv_bytes, read_table
 from amodal.conditions.completion.design import Design
+from amodal.conditions.completion.posing import line_share
 from amodal.experiment.task import Row
 from amodal.stimuli.gaps import Stimulus, occlude
 from amodal.stimuli.geometry import Points
+from amodal.stimuli.inducers import Inducers
 
 STIMULI = ("stimulus", "x_deg", "y_deg", "visible")
 TRAINING = ("shape_class", "shape", "x", "y")
@@ -23,7 +26,7 @@ def stored_files(study: Design) -> dict[str, bytes]:
     stimuli = [
         (item.name, x, y, int(i < len(item.stimulus.points) - item.stimulus.n_hidden))
         for item in study.practice + study.items
-        for i, (x, y) in enumerate(item.stimulus.points.tolist())
+        for i, (x, y) in enumerate(_stored(item.stimulus).tolist())
     ]
     training = [
         (label, name, x, y)
@@ -37,6 +40,18 @@ def stored_files(study: Design) -> dict[str, bytes]:
     }
 
 
+def _stored(stimulus: Stimulus) -> Points:
+    return stimulus.visible if isinstance(stimulus, Inducers) else stimulus.points
+
+
+def catalogue(plan: Mapping[str, Any]) -> list[Row]:
+    """A row for each of the study's stimuli, in order of name, also those of the other groups."""
+    rows = {
+        row["stimulus"]: row for row in plan.get("stimuli", plan["trials"]) if not row["practice"]
+    }
+    return [rows[name] for name in sorted(rows)]
+
+
 def read_stimuli(folder: Path, trials: Iterable[Row]) -> dict[str, Stimulus]:
     """A session's stimuli by name, in degrees, each checked against its trial's truth."""
     table = read_table(folder / "stimuli.csv", STIMULI)
@@ -44,17 +59,30 @@ def read_stimuli(folder: Path, trials: Iterable[Row]) -> dict[str, Stimulus]:
     hidden = table.numbers("visible") == 0
     rows, stimuli = table.frame.groupby("stimulus").indices, {}
     for trial in trials:
-        name = trial["stimulus"]
+        if (name := trial["stimulus"]) in stimuli:
+            continue
         try:
-            gap = hidden[rows[name]]
-            first = int(np.argmax(gap & ~np.roll(gap, 1)))
-            stimuli[name] = occlude(points[rows[name]], first, int(gap.sum()))
-            intact = abs(stimuli[name].truth - trial["truth_deg"]) < 1e-4
+            stimuli[name] = _stimulus(points[rows[name]], hidden[rows[name]], trial)
         except (KeyError, ValueError):
-            intact = False
-        if not intact:
-            raise InputError(f"{table.path}: stimulus {name} is missing or changed. {_RESTORE}")
+            raise InputError(
+                f"{table.path}: stimulus {name} is missing or changed. {_RESTORE}"
+            ) from None
     return stimuli
+
+
+def _stimulus(points: Points, gap: np.ndarray, trial: Row) -> Stimulus:
+    """Raises ValueError unless it is the trial's."""
+    stimulus: Stimulus
+    if trial["truth_deg"] is None:
+        stimulus = Inducers.of(points, line_share(trial))
+        apart = stimulus.shape_unit - trial["shape_unit_deg"] + len(points) % 2
+    else:
+        first = int(np.argmax(gap & ~np.roll(gap, 1)))
+        stimulus = occlude(points, first, int(gap.sum()), line_share(trial))
+        apart = stimulus.truth - trial["truth_deg"]
+    if abs(apart) >= 1e-4:
+        raise ValueError
+    return stimulus
 
 
 def read_training(folder: Path) -> dict[str, dict[str, Points]]:

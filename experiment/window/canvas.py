@@ -4,9 +4,22 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from amodal.experiment.window.ink import Colours, Floats, Ink, Painted, fill, paint
+from amodal.experiment.window import shading
+from amodal.experiment.window.ink import Colours, Floats, Ink, Painted, coverage, fill, paint
 from amodal.stimuli.geometry import Points
-from amodal.stimuli.scene import Colour, Dots, Layer, Polygon, Scene
+from amodal.stimuli.scene import (
+    PILOT_LINE_PX,
+    Area,
+    Colour,
+    Dots,
+    Gabors,
+    Layer,
+    Line,
+    Polygon,
+    Scene,
+)
+
+_LARGE_DOT_PX = 20  # from here on, most of a dot's pixels are solid
 
 
 @dataclass(eq=False)
@@ -18,18 +31,20 @@ class Canvas:
     background: Colour
     gamma: float
     pilot: bool = False
-    _last: dict[Layer, Painted] = field(default_factory=dict, init=False)
+    _last: dict[Layer, list[Painted]] = field(default_factory=dict, init=False)
 
     def paint(self, scene: Scene) -> list[Painted]:
-        """Each layer's pixels. What the last scene had too is not painted again."""
+        """The layers' pixels. What the last scene had too is not painted again."""
         painted: list[Painted] = []
+        own = {}
         before, same_ground = iter(self._last), True
         for layer in scene:
             same_ground = same_ground and layer is next(before, None)
-            # The edges of dots blend with what lies under them. A polygon's do not.
+            # Edges blend with what lies under them, except a polygon's.
             known = same_ground or (isinstance(layer, Polygon) and layer in self._last)
-            painted.append(self._last[layer] if known else self._paint(layer, painted))
-        self._last = dict(zip(scene, painted, strict=True))
+            own[layer] = self._last[layer] if known else self._paint(layer, painted)
+            painted += own[layer]
+        self._last = own
         return painted
 
     def picture(self, scene: Scene) -> Colours:
@@ -53,12 +68,23 @@ class Canvas:
         sizes = [(layer.diameter_deg * self.px_per_deg, layer.pilot_px) for layer in dots]
         return min(((true, drawn) for true, drawn in sizes if true < drawn), default=None)
 
-    def _paint(self, layer: Layer, under: list[Painted]) -> Painted:
+    def _paint(self, layer: Layer, under: list[Painted]) -> list[Painted]:
+        ground, scale = shading.Ground(self.background, self.gamma, under), self.px_per_deg
         if isinstance(layer, Polygon):
-            return fill(self._px(layer.corners_deg), layer.colour)
-        diameter_px = max(layer.diameter_deg * self.px_per_deg, layer.pilot_px * self.pilot)
+            return [fill(self._px(layer.corners_deg), layer.colour)]
+        if isinstance(layer, Area):
+            return shading.area([self._px(layer.outline_deg)], layer.colour, ground)
+        if isinstance(layer, Line):
+            width_px = max(layer.width_deg * scale, PILOT_LINE_PX * self.pilot)
+            return shading.line(self._px(layer.points_deg), width_px, layer.colour, ground)
         centres_px = self._px(layer.centres_deg)
-        return paint(centres_px, diameter_px, layer.colour, self.background, self.gamma, under)
+        if isinstance(layer, Gabors):
+            period_px = layer.wavelength_deg * scale
+            return shading.gabors(centres_px, layer.angles_deg, period_px, layer.contrast, ground)
+        diameter_px = max(layer.diameter_deg * scale, layer.pilot_px * self.pilot)
+        if diameter_px >= _LARGE_DOT_PX:
+            return shading.covered(*coverage(centres_px, diameter_px), layer.colour, ground)
+        return [paint(centres_px, diameter_px, layer.colour, self.background, self.gamma, under)]
 
     def _px(self, points_deg: Points) -> Floats:
         return points_deg * self.px_per_deg + np.divide(self.size_px, 2)

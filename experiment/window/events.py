@@ -26,6 +26,7 @@ class Event:
     moved_px: tuple[float, float] = (0.0, 0.0)
     key: Key | None = None
     confirming: bool = False
+    at_px: tuple[float, float] | None = None  # the pointer, from the window's centre
 
     def presses(self, *names: str) -> bool:
         return self.kind == "press" and self.name in names

@@ -24,7 +24,7 @@ Colours = NDArray[np.uint8]
 ROW = 2**20  # a pixel's key is y * ROW + x, which sorts pixels row by row
 NEIGHBOURS = np.array([[-1, 0, 1], [ROW - 1, ROW, ROW + 1]])[..., None, None]
 SMALL_DOT_PX = 3.0  # below this, rounding to 8 bits would change a dot's ink by over 0.5%
-_LINES = 12  # the fewest strips across a pixel, and across a dot
+LINES = 12  # the fewest strips across a pixel, and across a dot
 _NO_INK = 1e-7  # a smaller share is the rounding of a running sum
 _CENTRE_SLACK = 0.05  # in px²: a ridge, since the last pixels cannot restore both ink and centre
 
@@ -92,21 +92,31 @@ def paint(
 ) -> Ink:
     """Dots of one colour on the background, or on top of what is drawn `under` them."""
     xy, share = coverage(centres_px, diameter_px)
-    linear = _linear(gamma)
-    ground = np.array([background], dtype=np.uint8)
-    for layer in under:
-        ground = layer.over(xy[:, 1] * ROW + xy[:, 0], ground)
-    below = linear.take(ground)
-    light = below + share[:, None] * (linear.take(colour) - below)
+    light = mixed(light_under(xy, background, gamma, under), share, colour, gamma)
     if diameter_px < SMALL_DOT_PX:
         light = _spare_rounding(light, xy, centres_px, gamma)
-    return Ink(xy, _encode(light, gamma))
+    return Ink(xy, encode(light, gamma))
+
+
+def light_under(xy: Integers, background: Colour, gamma: float, under: Sequence[Painted]) -> Floats:
+    ground, keys = np.array([background], dtype=np.uint8), xy[:, 1] * ROW + xy[:, 0]
+    for layer in under:
+        ground = layer.over(keys, ground)
+    return _linear(gamma).take(ground)
+
+
+def mixed(below: Floats, share: Floats, colour: Colour, gamma: float) -> Floats:
+    return below + share[:, None] * (_linear(gamma).take(colour) - below)
 
 
 def coverage(centres_px: Floats, diameter_px: float) -> tuple[Integers, Floats]:
     """The pixels that the dots touch, and each one's share of ink, from 0 to 1."""
-    lines_per_px = max(_LINES, int(np.ceil(_LINES / diameter_px)))
-    line, left, right = _spans(centres_px, diameter_px / 2, lines_per_px)
+    lines_per_px = max(LINES, int(np.ceil(LINES / diameter_px)))
+    return shares(*_spans(centres_px, diameter_px / 2, lines_per_px), lines_per_px)
+
+
+def shares(line: Floats, left: Floats, right: Floats, lines_per_px: int) -> tuple[Integers, Floats]:
+    """As `coverage`, for any figure that is given as disjoint spans on thin level strips."""
     # Along a row the share changes only near a span's ends. An end, seen through the tent, makes
     # three steps (a quadratic B-spline), which two rows divide. A running sum gives the shares.
     row, up = np.divmod((line + 0.5) / lines_per_px - 0.5, 1)
@@ -156,7 +166,7 @@ def _spare_rounding(light: Floats, xy: Integers, centres_px: Floats, gamma: floa
     moments = np.column_stack([np.ones(len(dot)), pixels_px[order] - centres_px[dot]])
     ridge = np.diag([0, _CENTRE_SLACK, _CENTRE_SLACK])
     for inner in (4, 3, 2, 1):  # a dot's centre lies among four pixels
-        lost = light[order] - _linear(gamma)[_encode(light[order], gamma)]
+        lost = light[order] - _linear(gamma)[encode(light[order], gamma)]
         lost[rank < inner] = 0
         free = moments * (rank < inner)[:, None]
         starts = np.flatnonzero(rank == 0)
@@ -173,5 +183,5 @@ def _linear(gamma: float) -> Floats:
     return (np.arange(256) / 255) ** gamma
 
 
-def _encode(light: Floats, gamma: float) -> NDArray[np.uint8]:
+def encode(light: Floats, gamma: float) -> NDArray[np.uint8]:
     return np.rint(255 * np.minimum(np.maximum(light, 0), 1) ** (1 / gamma)).astype(np.uint8)

@@ -30,7 +30,7 @@ def open_screen(
 ) -> Iterator["Screen"]:
     """The configured screen in full, or for a pilot a window on whatever screen there is."""
     display, screens = config.display, toolkit.screens()
-    if missing := unshowable(config.text.model_dump_json()):
+    if missing := unshowable(config.model_dump_json(include={"text", "consent", "questions"})):
         raise InputError(
             f"No font on this computer has these characters of the config's `text`: {missing}"
             "  Install a font for their script, such as one of the Noto fonts."
@@ -133,9 +133,12 @@ class Screen(Window):
                 break
         self.flip()
 
-    def blank(self, until_s: float) -> None:
-        """An empty screen, until the frame before that time."""
-        while self.flip() + 1.5 * self.timing.frame_s < until_s:
+    def blank(self, until_s: float, *mark: Painted) -> None:
+        """An empty screen, but for any fixation mark, until the frame before that time."""
+        while True:
+            super().draw(*mark)
+            if self.flip() + 1.5 * self.timing.frame_s >= until_s:
+                return
             self.poll()
 
     def poll(self) -> list[Event]:

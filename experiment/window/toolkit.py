@@ -74,3 +74,8 @@ def monitor_names() -> list[str]:
 def adapt(win: Any) -> None:
     """Make a new window behave the same on every system."""
     {"win32": windows, "darwin": macos}.get(sys.platform, x11).adapt(win)
+
+
+def pointer_too_high(button: bool) -> bool:
+    """Whether pyglet counts the pointer's row from 1, for a button's event or a movement's."""
+    return sys.platform == "win32" or (sys.platform == "linux" and button)

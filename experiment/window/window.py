@@ -222,8 +222,14 @@ class Window:
                 self._events.append(event)
             return True
 
-        def add(kind: Any, name: str = "", moved_px: tuple[float, float] = (0, 0)) -> bool:
-            return keep(Event(kind, time.perf_counter(), name, moved_px))
+        def add(kind: Any, name: str = "", **more: Any) -> bool:
+            return keep(Event(kind, time.perf_counter(), name, **more))
+
+        def pointer(x: float, y: float, button: bool) -> tuple[float, float]:
+            """The middle of the pixel under it."""
+            y -= toolkit.pointer_too_high(button)
+            width, height = self.size_px
+            return (x + 0.5) * px_per_point - width / 2, (y + 0.5) * px_per_point - height / 2
 
         def stop(reason: str) -> bool:
             self._stop = reason
@@ -239,15 +245,20 @@ class Window:
         def on_key_release(key: Key | int, modifiers: int) -> bool:
             return keep(self.keymap.event("release", time.perf_counter(), _key(key)))
 
-        def on_mouse_motion(x: int, y: int, dx: float, dy: float) -> bool:
+        def on_mouse_motion(x: int, y: int, dx: float, dy: float, *_: int) -> bool:
             gain = px_per_point * self.mouse_gain
-            return add("move", moved_px=(dx * gain, dy * gain))
+            return add("move", moved_px=(dx * gain, dy * gain), at_px=pointer(x, y, False))
 
         def on_mouse_press(x: int, y: int, button: int, modifiers: int) -> bool:
             if not self.focused:
                 handle.activate()  # where no window manager does it
                 return True
-            return button != pyglet.window.mouse.LEFT or add("press", "click")
+            return button != pyglet.window.mouse.LEFT or add(
+                "press", "click", at_px=pointer(x, y, True)
+            )
+
+        def on_mouse_release(x: int, y: int, button: int, modifiers: int) -> bool:
+            return button != pyglet.window.mouse.LEFT or add("release", "click")
 
         def on_activate() -> None:
             self.focused = True
@@ -263,8 +274,9 @@ class Window:
             on_deactivate,
             on_key_release,
             on_mouse_motion,
+            on_mouse_release,
+            on_mouse_drag=on_mouse_motion,
             on_text=lambda text: add("text", text),
-            on_mouse_release=lambda *_: True,
             on_close=lambda: stop("window closed"),
         )
         # Noted here and raised by `poll`, so that a signal never lands in the middle of a write.

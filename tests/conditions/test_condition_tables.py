@@ -20,7 +20,8 @@ FRAME = pd.DataFrame(ROWS, columns=HEADER)
 def load(path, more=""):
     path.with_name("config.yaml").write_text(f"conditions: {path.name}\n{more}")
     return [
-        list(c.model_dump().values()) for c in load_config(path.with_name("config.yaml")).conditions
+        [c.shapes, c.gap_percent, c.trials, c.shape_class]
+        for c in load_config(path.with_name("config.yaml")).conditions
     ]
 
 

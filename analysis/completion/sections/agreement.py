@@ -3,6 +3,7 @@
 import pandas as pd
 
 from amodal.analysis.completion import comparisons, measures, plots
+from amodal.analysis.completion.levels import cell
 from amodal.analysis.completion.measures import CONDITION
 from amodal.analysis.completion.results import Results
 from amodal.analysis.report.page import Block, Heading, Plot, Section, Table
@@ -15,7 +16,7 @@ def section(study: Results) -> Section:
     overall = correlations[correlations["gap_percent"].isna()].set_index("model")
     rows = measures.values(study.trials, predictions)
     mad = rows.groupby("system")["mad"].mean()
-    ranking = overall.drop(columns=CONDITION).assign(
+    ranking = overall.loc[:, "r":].assign(
         mad=mad,
         partial_r=comparisons.partial_correlations(study.trials, predictions),
         stimuli=rows.groupby("system")["mad"].count(),
@@ -47,7 +48,7 @@ def section(study: Results) -> Section:
             "correlations",
             "Correlations in each condition.",
             correlations,
-            correlations[["model", *CONDITION]].join(_intervals(correlations)),
+            correlations[["model", *cell(correlations)]].join(_intervals(correlations)),
             folded=True,
         ),
     ]

@@ -1,11 +1,12 @@
 """The thesis's results: bias, SD, MAE and MAD, and their tests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
 from amodal.analysis.completion import inference, plots
-from amodal.analysis.completion.measures import CONDITION, HUMAN, MEASURES
+from amodal.analysis.completion.levels import LEVELS, cell
+from amodal.analysis.completion.measures import HUMAN, MEASURES
 from amodal.analysis.completion.plots import NAMES
 from amodal.analysis.completion.predictions import merged_gaps
 from amodal.analysis.completion.results import Results
@@ -30,7 +31,7 @@ _CAPTIONS = {
 
 def measures_section(study: Results) -> Section:
     summary, people = study.summary(), study.cohort.system
-    shown = summary[["system", *CONDITION, "n"]]
+    shown = summary[["system", *cell(summary), "n"]]
     for measure in MEASURES:
         shown[NAMES[measure]] = [
             number(value) + ("" if pd.isna(se) else f" ± {number(se)}")
@@ -49,7 +50,11 @@ def measures_section(study: Results) -> Section:
     ]
     if summary["shape_class"].nunique() > 1:
         caption = f"The shape classes side by side, for each system. {_BARS}"
-        blocks.append(Plot("classes", caption, plots.by_class(summary, people)))
+        together = summary
+        if LEVELS in summary:
+            together = summarise(study.trials.drop(columns=LEVELS), study.modelled.with_reference)
+            caption += " The factors' levels are pooled."
+        blocks.append(Plot("classes", caption, plots.by_class(together, people)))
     pooled = summarise(study.trials.assign(gap_percent=0), study.modelled.with_reference)
     rows = inference.values(study.trials, study.modelled.with_reference)
     blocks += [
@@ -82,7 +87,7 @@ def measures_section(study: Results) -> Section:
 
 
 def _accuracy(summary: pd.DataFrame, who: str) -> Iterator[str]:
-    mae = summary.pivot(index=CONDITION, columns="system", values="mae")
+    mae = summary.pivot(index=cell(summary), columns="system", values="mae")
     by_gap = mae[HUMAN].groupby("gap_percent").mean()
     steps = [f"{number(value, 2)} at the {gap:g}% gap" for gap, value in by_gap.items()]
     text = f"In shape units, {who} miss the true contour by {listed(steps)}."
@@ -111,11 +116,20 @@ def tests_section(study: Results, methods: Sequence[str]) -> Section:
         blocks.append(inference.METHODS[method])
         for measure in inference.GAP_AS_NUMBER:
             blocks.append(Heading(f"{NAMES[measure]}. {inference.LABELS[method]}"))
-            blocks += _test_tables(study.tests(measure, method), measure, method)
+            tables = study.tests(measure, method)
+            tables = {name: own for name, own in tables.items() if not name.startswith("factor_")}
+            blocks += test_tables(tables, measure, NAMES[measure], method, folded=None)
     return Section("Statistical tests", blocks)
 
 
-def _test_tables(tables: dict[str, pd.DataFrame], measure: str, method: str) -> Iterator[Table]:
+def test_tables(
+    tables: Mapping[str, pd.DataFrame],
+    stem: str,
+    title: str,
+    method: str = "crossed",
+    folded: bool | None = True,
+) -> Iterator[Table]:
+    """With `folded` None, only the main effects stand open."""
     default = method == "crossed"
     for name, table in tables.items():
         shown = table.drop(columns=["ci_low", "ci_high"], errors="ignore")
@@ -124,16 +138,16 @@ def _test_tables(tables: dict[str, pd.DataFrame], measure: str, method: str) -> 
             digits = 4 if name.startswith("slope") else 3
             shown["estimate"] = [interval(value, low, high, digits) for value, low, high in limits]
             shown["se"] = [number(se, digits) for se in table["se"]]
-        caption = f"{NAMES[measure]}: {inference.TITLES[name]}."
+        caption = f"{title}: {inference.TITLES[name]}."
         if not default:
             caption += f" {inference.LABELS[method]}."
         if table["note"].nunique() == 1:  # said once, if there is anything to say
             caption = f"{caption} {shown.pop('note').iloc[0]}".strip()
         yield Table(
-            f"{measure}-{name}".replace("_", "-"),
+            f"{stem}-{name}".replace("_", "-"),
             caption,
             table,
             shown,
-            folded=not default or name != "effects",
+            folded=not default or (name != "effects" if folded is None else folded),
             folder="tests" if default else "tests-thesis-way",
         )

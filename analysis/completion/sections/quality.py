@@ -29,7 +29,7 @@ def section(study: Results) -> Section:
         Plot(
             "time-course",
             "The course of each session (grey) and their mean (black).",
-            plots.time_course(study.trials),
+            plots.time_course(study.every_setting),
         ),
     ]
     cautions = [f"Flagged by the quality checks, and not excluded: {listed(named, 6)}."]

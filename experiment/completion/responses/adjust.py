@@ -6,16 +6,16 @@ from typing import ClassVar
 import numpy as np
 
 from amodal.conditions.completion.keys import Response
+from amodal.experiment.completion.responses.method import Method, Percept
 from amodal.experiment.completion.trial import CompletionTrial
 from amodal.experiment.task import Row
 from amodal.experiment.window.events import Event
 from amodal.stimuli.geometry import Points
-from amodal.stimuli.scene import PILOT_DOT_PX, Dots, Scene
+from amodal.stimuli.scene import Scene
 
 HOLD_AFTER_S = 0.25  # a shorter press is a tap
 MOUSE_REST_S = 0.25  # a movement after a longer rest is a new adjustment
 SIMULATED_CORRECTIONS = 5  # a plausible mean; no result depends on it
-PILOT_PROBE_PX = 2 * PILOT_DOT_PX  # so that it stands out from a pilot's enlarged dots
 
 
 def key_signs(normal: Points) -> dict[str, float]:
@@ -43,13 +43,14 @@ class Probe:
         normal: Points,
         response: Response,
         px_per_deg: float,
+        signs: Mapping[str, float] | None = None,
     ) -> None:
         self.offset_deg = start_deg
         self.adjustments = 0
         self.keyed = False  # whether an arrow key has been pressed
         self._range_deg = range_deg
         self._response = response
-        self._signs = key_signs(normal)
+        self._signs = signs or key_signs(normal)
         self._deg_per_px = normal / px_per_deg
         self._held: dict[str, tuple[float, float]] = {}  # key: time of its press, travel so far
         self._mouse_moved_s = -np.inf
@@ -85,32 +86,35 @@ class Probe:
         self.offset_deg = min(max(self.offset_deg + by_deg, -self._range_deg), self._range_deg)
 
 
-class Adjust:
-    COLUMNS: ClassVar[Mapping[str, type]] = {"adjustments": int, "at_limit": int}
+class Adjust(Method):
+    GIVEN: ClassVar[Mapping[str, type]] = {
+        "response_deg": float,
+        "adjustments": int,
+        "at_limit": int,
+    }
+    OWN: ClassVar[tuple[str, ...]] = ("adjustments", "at_limit")
+    TYPICAL_S = 5.5  # the thesis's 600 trials took about an hour
 
     def __init__(self, trial: CompletionTrial, px_per_deg: float) -> None:
-        self._trial, self._line, response = trial, trial.stimulus.line, trial.config.response
-        self.uses_mouse = response.mouse
-        self.probe = Probe(
-            trial.start_deg, trial.range_deg, self._line.normal, response, px_per_deg
-        )
+        super().__init__(trial, px_per_deg)
+        normal, response = trial.stimulus.line.normal, trial.config.response
+        self.captures_mouse = response.mouse
+        self.probe = Probe(trial.start_deg, trial.range_deg, normal, response, px_per_deg)
         self._scene: Scene = ()
         self._scene_deg = np.nan
 
     @property
     def scene(self) -> Scene:
         if self._scene_deg != self.probe.offset_deg:
-            look, self._scene_deg = self._trial.config.stimulus, self.probe.offset_deg
-            at_deg = self._line.at([self._scene_deg])
-            probe = Dots(at_deg, look.probe_arcmin / 60, look.probe_colour, PILOT_PROBE_PX)
-            self._scene = (*self._trial.contour, probe)
+            self._scene_deg = self.probe.offset_deg
+            self._scene = (*self.trial.backdrop, self.dot(self._scene_deg))
         return self._scene
 
     def take(self, event: Event, confirms: bool) -> bool:
         # After an arrow key, a quick Enter is no double press. A mouse can slip between clicks.
         if event.kind == "press" and event.confirming and self.probe.keyed:
             return True
-        if confirms and (event.name != "click" or self.uses_mouse):
+        if confirms and (event.name != "click" or self.captures_mouse):
             return True
         self.probe.take(event)
         return False
@@ -127,9 +131,9 @@ class Adjust:
         }
 
     @staticmethod
-    def simulated(trial: CompletionTrial, aim_deg: float, rng: np.random.Generator) -> Row:
+    def simulated(trial: CompletionTrial, seen: Percept, rng: np.random.Generator) -> Row:
         return {
-            "response_deg": np.clip(aim_deg, -trial.range_deg, trial.range_deg),
+            "response_deg": np.clip(seen.offset_deg, -trial.range_deg, trial.range_deg),
             "adjustments": 1 + rng.poisson(SIMULATED_CORRECTIONS),
-            "at_limit": abs(aim_deg) >= trial.range_deg,
+            "at_limit": abs(seen.offset_deg) >= trial.range_deg,
         }
