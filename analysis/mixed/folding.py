@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from amodal.analysis.mixed import crossed
-from amodal.analysis.mixed.people import grouped_df
+from amodal.analysis.mixed.people import grouped_df, within_share
 from amodal.analysis.mixed.result import ALONE_IN_GROUP, LEAST_STIMULI, Result
 from amodal.analysis.mixed.values import Values
 
@@ -31,17 +31,22 @@ def test(values: Values, structure: Structure, hypotheses: Sequence[np.ndarray])
     """As `crossed.test`. The conditions of `values` and of the weights are cells."""
     results, alike = [Result()] * len(hypotheses), defaultdict(list)
     for index, weights in enumerate(hypotheses):
-        alike[weights.any(axis=(0, 1)).tobytes()].append(index)
-    for cells, indices in alike.items():
+        share = within_share(weights, structure.of_cell)
+        alike[weights.any(axis=(0, 1)).tobytes(), share].append(index)
+    for (cells, share), indices in alike.items():
         own = [hypotheses[index] for index in indices]
-        found = _test(values, structure, np.frombuffer(cells, bool), own)
+        found = _test(values, structure, np.frombuffer(cells, bool), own, share)
         for index, result in zip(indices, found, strict=True):
             results[index] = result
     return results
 
 
 def _test(
-    values: Values, structure: Structure, used: np.ndarray, hypotheses: list[np.ndarray]
+    values: Values,
+    structure: Structure,
+    used: np.ndarray,
+    hypotheses: list[np.ndarray],
+    share: float,
 ) -> list[Result]:
     stimuli = np.flatnonzero(used[values.condition])
     by_item = defaultdict(list)
@@ -90,7 +95,7 @@ def _test(
         answered,
         np.array([strata.index(cells_of[item]) for item in kept]),
         values.shape[at[0]],
-        grouped_df(sizes[groups]) if len(groups) > 1 else None,
+        share * grouped_df(sizes[groups]) if len(groups) > 1 else None,
     )
     spread = np.zeros((len(used), slots, len(strata)))
     for i, own in enumerate(strata):

@@ -10,6 +10,19 @@ def grouped_df(sizes: np.ndarray) -> float:
     return float((1 / sizes).sum() ** 2 / (1 / (sizes**2 * (sizes - 1))).sum())
 
 
+def within_share(weights: np.ndarray, of_cell: np.ndarray) -> float:
+    """The share of the contrasts [contrast, ..., cell] that one group can tell apart.
+
+    Contrasts that differ only between groups draw on the same participants' variance, and so share
+    its degrees of freedom.
+    """
+    used = weights.reshape(-1, len(of_cell)).any(axis=0)
+    if len(weights) == 1 or len(groups := np.unique(of_cell[used])) == 1:
+        return 1.0
+    own = weights[..., of_cell == groups[0]].reshape(len(weights), -1)
+    return float(np.linalg.matrix_rank(own) / len(weights))
+
+
 def test(
     means: np.ndarray, of_participant: np.ndarray, of_cell: np.ndarray, weights: np.ndarray
 ) -> Result:
@@ -33,5 +46,8 @@ def test(
     if variance <= (ROUNDING * np.abs(np.concatenate(scores)).max()) ** 2:
         return Result(estimate[0], note="Not tested: the participants do not differ.")
     epsilon = count * variance**2 / (covariance**2).sum()
-    f, df = (estimate**2).mean() / variance, count * grouped_df(sizes)
+    f, df = (
+        (estimate**2).mean() / variance,
+        count * within_share(weights, of_cell) * grouped_df(sizes),
+    )
     return Result(estimate[0], np.sqrt(variance), f, df, epsilon, epsilon)

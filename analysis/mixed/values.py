@@ -14,7 +14,7 @@ class Values:
     answered: np.ndarray  # [participant, stimulus]
     condition: np.ndarray  # [stimulus]: its place in the design's conditions
     shape: np.ndarray  # [stimulus]: equal for stimuli that show the same shape
-    participant_df: float | None = None  # if they are in groups; see `folding`
+    participant_df: float | None = None  # for each contrast, if they are in groups
 
     def on(self, stimuli: np.ndarray) -> "Values":
         """These stimuli alone, and the participants who answered any of them."""

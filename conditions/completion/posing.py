@@ -22,8 +22,12 @@ def level(row: Levels, key: str) -> Any:
 
 
 def line_share(row: Levels) -> float:
-    """`probe_at`, counter-clockwise as shown: in a mirror image the line stays with the shape."""
-    return float(1 - level(row, "probe_at") if level(row, "mirrored") else level(row, "probe_at"))
+    """`probe_at`, counter-clockwise as shown.
+
+    In a mirror image the line stays with the shape. Between inducers it counts from the first one.
+    """
+    backward = bool(level(row, "mirrored")) != (row.get("angle_deg") is not None)
+    return float(1 - level(row, "probe_at") if backward else level(row, "probe_at"))
 
 
 def posed(upright: Stimulus, levels: Levels) -> Stimulus:
