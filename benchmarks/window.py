@@ -93,6 +93,18 @@ def long_session(screen, person, record):
     )
 
 
+def use_a_screen(stack):
+    """The config's `display` for it."""
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        sys.path.append(str(Path(__file__).parent.parent / "tests"))
+        from xdriver import virtual_screen
+
+        os.environ["DISPLAY"] = stack.enter_context(virtual_screen((2560, 1440))).name
+    from amodal.experiment.window.toolkit import screens
+
+    return {"resolution_px": (screens()[0].width, screens()[0].height)}
+
+
 def main(trials=6000):
     conditions = [
         {"shapes": shapes, "gap_percent": gap, "trials": int(trials) // 6}
@@ -101,15 +113,9 @@ def main(trials=6000):
     ]
     procedure = {"practice_trials": 0, "blank_s": 0, "reuse_shapes": True}
     with ExitStack() as stack:
-        if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-            sys.path.append(str(Path(__file__).parent.parent / "tests"))
-            from xdriver import virtual_screen
-
-            os.environ["DISPLAY"] = stack.enter_context(virtual_screen((2560, 1440))).name
+        display = use_a_screen(stack)
         from amodal.experiment.window.screen import open_screen
-        from amodal.experiment.window.toolkit import screens
 
-        display = {"resolution_px": (screens()[0].width, screens()[0].height)}
         config = CompletionConfig(conditions=conditions, procedure=procedure, display=display)
         data = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         record = stack.enter_context(claim(data, "benchmark", config, "pilot"))

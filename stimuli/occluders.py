@@ -12,6 +12,7 @@ from amodal.stimuli.geometry import Points, ProbeLine, as_complex, spacing
 
 # The disc's centres that are tried, in half lengths of the hidden part, outward from the chord.
 _CENTRES = np.linspace(-0.5, 1.5, 81)
+_FARTHEST = 1.3  # that the disc may reach, over the reach of the hidden part if it were taut
 _LEAVING = 0.25  # the sine of the flattest angle at which the contour may meet the disc
 _DEPTH = 0.1  # in spacings: how far inside the disc every hidden dot lies
 _PATCH_STEP = 1.3  # in radii, between the centres of neighbouring patches
@@ -31,9 +32,10 @@ def disc_offset(stimulus: Stimulus) -> float | None:
     from_end = np.minimum(np.arange(len(visible)), np.arange(len(visible))[::-1])
     margin = np.minimum(from_end * _LEAVING, 1) * step
     clear = (cdist(centres, visible) - radii[:, None] >= margin - 1e-9).all(axis=1)
+    taut = max(np.sqrt(length**2 - half**2), half)
+    clear &= offsets + radii <= _FARTHEST * taut
     if not clear.any():
         return None
-    taut = max(np.sqrt(length**2 - half**2), half)
     best = np.where(clear, abs(offsets - (taut**2 - half**2) / (2 * taut)), np.inf).argmin()
     hides = cdist(centres[[best]], stimulus.hidden).max() < radii[best] - _DEPTH * step
     return float(offsets[best]) if hides else None
@@ -57,6 +59,13 @@ def patches(visible: Points, radius: float) -> Points:
     between = z[free[abs(path[:, None] - places).argmin(axis=0)]]
     centres = np.r_[ends[0], between, ends[1]]
     return np.column_stack([centres.real, centres.imag])
+
+
+def around_figure(stimulus: Stimulus, radius: float) -> tuple[Points, ...]:
+    """The outlines of what the figure leaves of the patches. Its hidden edge touches none."""
+    discs = shapely.buffer(shapely.points(patches(stimulus.visible, radius)), radius, quad_segs=16)
+    left = shapely.union_all(discs) - shapely.make_valid(shapely.Polygon(stimulus.points))
+    return tuple(map(shapely.get_coordinates, shapely.get_rings(shapely.get_parts(left))))
 
 
 def patches_suit(stimulus: Stimulus, radius: float) -> bool:

@@ -36,9 +36,9 @@ class Polygon:
 
 @dataclass(frozen=True, eq=False)
 class Area:
-    """A filled polygon whose edges are as exact as those of dots."""
+    """What an odd number of its outlines enclose, with edges as smooth as those of dots."""
 
-    outline_deg: Points
+    outlines_deg: tuple[Points, ...]
     colour: Colour
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 CONDITION = ["shape_class", "gap_percent"]
@@ -88,7 +89,11 @@ def expanded(frame: pd.DataFrame) -> pd.DataFrame:
     if LEVELS not in frame or not len(known := frame[LEVELS].dropna().unique()):
         return frame
     levels = {label: {k: value(v) for k, v in split(label).items()} for label in known}
-    frame = frame.copy()
+    before = list(frame.columns[: frame.columns.get_loc(LEVELS)])
+    if before and before[-1] in CONDITION:  # a table of cells: put their levels in order
+        rows = frame.groupby(before, sort=False, dropna=False).ngroup()
+        frame = frame.iloc[np.lexsort((pd.Index(ordered(known)).get_indexer(frame[LEVELS]), rows))]
+    frame = frame.reset_index(drop=True)
     for factor in reversed(levels[known[0]]):
         if factor not in frame:
             own = [levels[label][factor] if label in levels else None for label in frame[LEVELS]]

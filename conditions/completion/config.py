@@ -1,12 +1,13 @@
 """The config of the shape-completion task, checked as a whole: its stimuli must be possible."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 
+from amodal.conditions.completion.condition import FACTORS
 from amodal.conditions.completion.dealer import Infeasible
 from amodal.conditions.completion.design import Design, design
 from amodal.conditions.completion.keys import CompletionKeys
-from amodal.conditions.completion.plan import block_of
+from amodal.conditions.completion.plan import seats
 from amodal.conditions.schema import Fault
 
 MIN_DOT_PX = 0.25  # a smaller dot's ink is too faint for 256 grey levels
@@ -84,16 +85,19 @@ class CompletionConfig(CompletionKeys):
                 f"names {fixed[0]}, which has one level; give it a list in the conditions",
             )
             return
-        within = [key for key in study.items[0].levels if key not in between]
-        shown = Counter((i.item, *(i.levels[key] for key in within)) for i in study.items)
-        if min(shown.values()) < len(groups):
+        # A mask and a jitter may apply in only some of the groups.
+        within = [key for key in FACTORS if key not in (*between, "mask", "orientation_jitter_deg")]
+        shown = defaultdict(set)
+        for item in study.items:
+            own = item.levels
+            shown[item.item, *(own[key] for key in within)].add(tuple(own[key] for key in between))
+        if min(map(len, shown.values())) < len(groups):
             yield (
                 ("procedure", "between"),
                 "would give the groups different stimuli; write the same list of its levels in "
                 "every condition",
             )
-        blocks = {block_of(item, without=between) for item in study.items}
-        if self.procedure.order == "latin" and len(blocks) < 2:
+        if self.procedure.order == "latin" and seats(self)[1] < 2:
             yield (
                 ("procedure", "order"),
                 "counterbalances blocks, and each participant has one; write blocked",

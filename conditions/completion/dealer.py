@@ -181,8 +181,9 @@ class Dealer:
 
     def training(self) -> dict[str, Points]:
         """Shapes that no trial shows, not even as a mirror image or a near-duplicate."""
+        if not (count := self.config.procedure.training_shapes):
+            return {}
         group = dict(zip(self.shapes, duplicate_groups(list(self.shapes.values())), strict=True))
         shown = {group[name] for name in self.shapes.keys() - set(self.unused)}
         names = [name for name in self.unused if group[name] not in shown]
-        count = self.config.procedure.training_shapes
         return {name: self.shapes[name].round(DECIMALS) + 0.0 for name in names[:count]}

@@ -1,7 +1,8 @@
 """One participant's way through the completion study: the order of trials and the probe starts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from math import lcm
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,8 @@ Showing = tuple[Item, int | None]  # with the place of its condition, unless it 
 _MIXED = ("probe_at", *GEOMETRY)  # a block of one of their levels would repeat one stimulus
 
 
-def block_of(item: Item, without: Collection[str] = ()) -> tuple[Any, ...]:
-    own = (level for key, level in item.levels.items() if key not in (*_MIXED, *without))
+def _block(item: Item) -> tuple[Any, ...]:
+    own = (level for key, level in item.levels.items() if key not in _MIXED)
     return item.condition.label, item.condition.percent, *own
 
 
@@ -31,9 +32,11 @@ def latin_square(size: int) -> list[list[int]]:
 def seats(config: CompletionKeys) -> tuple[int, int]:
     """The number of groups, and of counterbalanced orders in each."""
     study, procedure = design(config), config.procedure
-    blocks = {block_of(item, procedure.between) for item in study.items}
-    orders = len(latin_square(len(blocks))) if procedure.order == "latin" else 1
-    return len(study.groups(procedure.between)), orders
+    groups = study.groups(procedure.between)
+    if procedure.order != "latin":
+        return len(groups), 1
+    blocks = ({_block(item) for item in study.items if _has(item, group)} for group in groups)
+    return len(groups), lcm(*(len(latin_square(len(own))) for own in blocks))
 
 
 def plan_trials(
@@ -115,12 +118,13 @@ def _blocks(
         mixed = mixed if procedure.order == "listed" else _spaced(mixed)
         size = procedure.break_every
         return [mixed[start : start + size] for start in range(0, len(mixed), size)]
-    blocks: dict[Any, list[Showing]] = {block_of(item): [] for item, _ in showings}
+    blocks: dict[Any, list[Showing]] = {_block(item): [] for item, _ in showings}
     for each in mixed:
-        blocks[block_of(each[0])].append(each)
+        blocks[_block(each[0])].append(each)
     own = [_spaced(block) for block in blocks.values()]
     if procedure.order == "latin":
-        return [own[i] for i in latin_square(len(own))[order]]
+        square = latin_square(len(own))
+        return [own[i] for i in square[order % len(square)]]
     return _shuffled(own, rng)
 
 

@@ -23,12 +23,11 @@ def contour(stimulus: Stimulus, row: Row, config: CompletionConfig) -> Scene:
     # Dots lie clear of an occluder's edge, by this much. Lines and surfaces run up to it.
     clear_deg = look.dot_arcmin / 60 * (style == "dots")
     if occluder == "illusory":
+        if style == "filled":
+            return (Area(occluders.around_figure(stimulus, look.patch_deg), look.dot_colour),)
         centres = occluders.patches(stimulus.visible, look.patch_deg)
         patches = Dots(centres, 2 * (look.patch_deg + clear_deg), look.dot_colour)
-        ground = config.display.background
-        if style == "filled":  # no patch lies behind the hidden part, so none of that shows
-            return patches, Area(stimulus.points, ground)
-        return patches, *_figure(stimulus, row, config, ground)
+        return patches, *_figure(stimulus, row, config, config.display.background)
     figure = _figure(stimulus, row, config, look.dot_colour)
     if occluder == "none":
         return figure
@@ -42,7 +41,7 @@ def _figure(stimulus: Stimulus, row: Row, config: CompletionConfig, colour: Colo
     if style == "dots":
         return (Dots(stimulus.visible, look.dot_arcmin / 60, colour),)
     if style == "filled":
-        return (Area(stimulus.visible, colour),)
+        return (Area((stimulus.visible,), colour),)
     if style == "line":
         return tuple(Line(run, look.line_arcmin / 60, colour) for run in stimulus.runs)
     wavelength_deg = look.gabor_arcmin / 60

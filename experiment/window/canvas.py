@@ -73,7 +73,7 @@ class Canvas:
         if isinstance(layer, Polygon):
             return [fill(self._px(layer.corners_deg), layer.colour)]
         if isinstance(layer, Area):
-            return shading.area([self._px(layer.outline_deg)], layer.colour, ground)
+            return shading.area([*map(self._px, layer.outlines_deg)], layer.colour, ground)
         if isinstance(layer, Line):
             width_px = max(layer.width_deg * scale, PILOT_LINE_PX * self.pilot)
             return shading.line(self._px(layer.points_deg), width_px, layer.colour, ground)

@@ -24,7 +24,7 @@ Colours = NDArray[np.uint8]
 ROW = 2**20  # a pixel's key is y * ROW + x, which sorts pixels row by row
 NEIGHBOURS = np.array([[-1, 0, 1], [ROW - 1, ROW, ROW + 1]])[..., None, None]
 SMALL_DOT_PX = 3.0  # below this, rounding to 8 bits would change a dot's ink by over 0.5%
-LINES = 12  # the fewest strips across a pixel, and across a dot
+_LINES = 12  # the fewest strips across a pixel, and across a dot
 _NO_INK = 1e-7  # a smaller share is the rounding of a running sum
 _CENTRE_SLACK = 0.05  # in px²: a ridge, since the last pixels cannot restore both ink and centre
 
@@ -56,9 +56,12 @@ class Fill:
 
     @cached_property
     def quads(self) -> NDArray[np.float32]:
-        """The four corners of each run."""
-        y, left, right = self.runs.T
-        corners = np.column_stack([left, y, right, y, right, y + 1, left, y + 1])
+        """The four corners of each run, or of each pile of equal ones."""
+        runs = self.runs[np.lexsort(self.runs.T)]
+        piled = (np.diff(runs, axis=0) == (1, 0, 0)).all(axis=1)
+        y, left, right = runs[np.r_[True, ~piled][: len(runs)]].T
+        top = runs[np.r_[~piled, True][: len(runs)], 0] + 1
+        corners = np.column_stack([left, y, right, y, right, top, left, top])
         return corners.reshape(-1, 2).astype(np.float32)
 
     def over(self, keys: Integers, ground: Colours) -> Colours:
@@ -111,7 +114,7 @@ def mixed(below: Floats, share: Floats, colour: Colour, gamma: float) -> Floats:
 
 def coverage(centres_px: Floats, diameter_px: float) -> tuple[Integers, Floats]:
     """The pixels that the dots touch, and each one's share of ink, from 0 to 1."""
-    lines_per_px = max(LINES, int(np.ceil(LINES / diameter_px)))
+    lines_per_px = max(_LINES, int(np.ceil(_LINES / diameter_px)))
     return shares(*_spans(centres_px, diameter_px / 2, lines_per_px), lines_per_px)
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import shapely
 
 from amodal.experiment.window import ink
-from amodal.experiment.window.ink import LINES, ROW, Fill, Floats, Ink, Integers, Painted
+from amodal.experiment.window.ink import ROW, Fill, Floats, Ink, Integers, Painted
 from amodal.stimuli.scene import Colour
 
+_LINES = 24  # strips across a pixel
 _SOLID = 1 - 1e-6  # a larger share is 1, but for the rounding of a running sum
 _GABOR_SDS = 3.2  # beyond these, no contrast changes a grey by a level
 _CORNER_STEPS = 4  # in a quarter of a round corner
@@ -43,17 +44,17 @@ def area(rings_px: Sequence[Floats], colour: Colour, ground: Ground) -> list[Pai
     """What the rings enclose, by the even-odd rule."""
     start = np.concatenate(rings_px)
     end = np.concatenate([np.roll(ring, -1, axis=0) for ring in rings_px])
-    first, last = np.sort(np.ceil(np.array([start[:, 1], end[:, 1]]) * LINES - 0.5), axis=0)
+    first, last = np.sort(np.ceil(np.array([start[:, 1], end[:, 1]]) * _LINES - 0.5), axis=0)
     counts = (last - first).astype(int)
     edge = np.arange(len(start)).repeat(counts)
     if not len(edge):
         return []
     line = (first - counts.cumsum() + counts)[edge] + np.arange(len(edge))
     (x, y), (dx, dy) = start[edge].T, (end - start)[edge].T
-    crossing = x + ((line + 0.5) / LINES - y) * dx / dy
+    crossing = x + ((line + 0.5) / _LINES - y) * dx / dy
     order = np.lexsort((crossing, line))
     left, right = crossing[order].reshape(-1, 2).T
-    return covered(*ink.shares(line[order[::2]], left, right, LINES), colour, ground)
+    return covered(*ink.shares(line[order[::2]], left, right, _LINES), colour, ground)
 
 
 def line(points_px: Floats, width_px: float, colour: Colour, ground: Ground) -> list[Painted]:

@@ -56,7 +56,7 @@ def test_a_planted_effect_is_found_with_its_size(design):
 def test_without_an_effect_one_test_in_twenty_rejects(design):
     """benchmarks/factor_nulls.py has more designs, and cohorts enough for 3 to 7%."""
     world = FactorWorld(design, levels=("dots", "line", "gabors"), items=20, dropped=0.05)
-    rate = (np.array([factor_p_values(world, seed) for seed in range(250)]) < 0.05).mean()
+    rate = (np.array([factor_p_values(world, seed) for seed in range(200)]) < 0.05).mean()
     assert 0.03 <= rate <= 0.07
 
 

@@ -53,15 +53,7 @@ def test_the_picture_is_the_same_whatever_the_hidden_part(tmp_path, style, occlu
         if occluder == "opaque":
             assert occluders.disc_offset(other) == pytest.approx(row["disc_offset_deg"], abs=1e-6)
         pictures = [light(scenes.contour(each, row, config)) for each in (stimulus, other)]
-        changed = np.argwhere(pictures[0] != pictures[1])
-        if (
-            occluder == "illusory"
-        ):  # where the figure's edge leaves the last patch, to a pixel or two
-            apart = np.linalg.norm(
-                changed[:, None] + 0.5 - SIDE / 2 - PX * missing[[0, -1]], axis=2
-            )
-            changed = changed[apart.min(axis=1) > 3]
-        assert len(changed) == 0
+        np.testing.assert_array_equal(*pictures)
         assert abs(pictures[0] - 1).sum() > 30
 
 
@@ -101,7 +93,7 @@ def test_an_illusory_figure_shows_along_its_visible_edge_only(tmp_path):
 def test_a_line_has_its_area_and_its_centre(angle, shift, width):
     half = 0.6 * np.array([np.cos(angle), np.sin(angle)])
     ink = 1 - light((Line(np.array([-half, half]) + shift, width, (0, 0, 0)),), 100)
-    assert ink.sum() == pytest.approx((1.2 * width + np.pi * width**2 / 4) * PX**2, rel=0.05)
+    assert ink.sum() == pytest.approx((1.2 * width + np.pi * width**2 / 4) * PX**2, rel=0.04)
     centre = [np.arange(100) @ ink.sum(axis) / ink.sum() - 49.5 for axis in (1, 0)]
     np.testing.assert_allclose(centre, shift * PX, atol=0.06)
 
@@ -111,7 +103,7 @@ def test_an_area_has_the_ink_of_its_polygon():
     outline = (
         np.random.default_rng(0).uniform(0.3, 1, (40, 1)) * np.c_[np.cos(turns), np.sin(turns)]
     )
-    assert (1 - light((Area(outline, (0, 0, 0)),), 100)).sum() == pytest.approx(
+    assert (1 - light((Area((outline,), (0, 0, 0)),), 100)).sum() == pytest.approx(
         shapely.Polygon(outline * PX).area, rel=1e-3
     )
 

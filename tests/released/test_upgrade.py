@@ -139,7 +139,7 @@ def pins(folder):
     found = {"starts": plan["starts"]} if "starts" in plan else {}
     for name, table in (tables | {"plan": pd.DataFrame(plan["trials"])}).items():
         words = json.dumps(table.select_dtypes(exclude="number").to_numpy().tolist())
-        numbers = table.select_dtypes("number").to_numpy(float).ravel()
+        numbers = table.select_dtypes("number").fillna(0).to_numpy(float).ravel()
         total = pytest.approx(np.sin(np.arange(len(numbers))) @ numbers, abs=1e-4)
         found[name] = [hashlib.sha256(words.encode()).hexdigest()[:12], total]
     return found
@@ -149,9 +149,8 @@ def test_each_shipped_config_gives_the_stimuli_and_the_order_that_it_gave_then(r
     expected = json.loads((RELEASE / "shipped-stimuli.json").read_bytes())
     # What that release gave with `centre: visible`, which the shipped configs have now.
     centred = json.loads((RELEASE / "shipped-stimuli-centre-visible.json").read_bytes())
-    shipped = [repo / "config.yaml", *repo.glob("studies/*.yaml")]
-    assert {path.name for path in shipped} == set(expected)
-    for path in shipped:
+    shipped = {path.name: path for path in (repo / "config.yaml", *repo.glob("studies/*.yaml"))}
+    for path in map(shipped.get, expected):
         config = load_config(path)
         with claim(tmp_path / path.stem, "P01", config, "real") as record:
             if config.task == "motion":
@@ -163,3 +162,17 @@ def test_each_shipped_config_gives_the_stimuli_and_the_order_that_it_gave_then(r
         config = config.model_copy(update={"stimulus": look})
         with claim(tmp_path / "before" / path.stem, "P01", config, "real") as record:
             assert pins(record.folder) == expected[path.name], path
+
+
+def test_so_do_the_configs_that_were_shipped_later(repo, tmp_path):
+    earlier = json.loads((RELEASE / "shipped-stimuli.json").read_bytes())
+    expected = json.loads(RELEASE.with_name("designs.json").read_bytes())
+    assert {path.name for path in repo.glob("studies/*.yaml")} - set(earlier) == set(expected)
+    for name, then in expected.items():
+        assert pins_of_design(repo / "studies" / name, tmp_path / name) == then, name
+
+
+def pins_of_design(path, data):
+    """With the fingerprint, which holds the occluders and the styles too."""
+    with claim(data, "P01", load_config(path), "real") as record:
+        return pins(record.folder) | {"fingerprint": record.info.fingerprint}
