@@ -25,20 +25,37 @@ stimulus:
                         # With shape, the centre gives the hidden part away.
   size_of: shape        # What radius_deg measures: the whole shape, or the visible dots.
   jitter_deg: 0         # Shift each stimulus at random by up to this much in x and y.
+  # For the other designs in docs/designs.md:
+  line_arcmin: 2        # The width of a line, a tangent and a pen's stroke.
+  gabor_arcmin: 10      # The wavelength. Gabors have most contrast on a background of "#bababa".
+  occluder_colour: "#969696"
+  patch_deg: 0.5        # The radius of the dark discs behind an illusory figure.
+  tangent_arcmin: 40    # The length of the line in `method: tangent`.
+  mask_s: 0.2
+  fixation_arcmin: 0    # A dot at the screen's centre between trials. 0 is none.
 
 procedure:
   practice_trials: 5
-  order: blocked        # blocked: one block a condition. interleaved: all mixed.
+  order: blocked        # blocked: one block a condition. interleaved: all mixed. Or latin, or listed.
   break_every: 100      # Trials. There is also a break after each block.
   blank_s: 0.3          # Empty screen before each trial.
   training_shapes: 90   # Of each set, never shown, stored for training the models.
   reuse_shapes: false   # true lets a small set show a shape again, with another gap.
+  between: []           # Factors of which each participant sees one level.
 
 response:
+  method: adjust        # Or tangent, choice or draw. The instructions below then follow, unless edited.
   step_arcmin: 1        # One tap of an arrow key.
   speed_deg_s: 4        # The top speed of a held key,
   ramp_s: 1.5           # and the time it takes to get there.
   mouse: false          # true: the mouse moves the probe too, and a click confirms.
+  confidence: 0         # The number of ratings after each answer. 0 is none.
+  feedback: false       # true shows the true contour after each practice trial.
+  turn_step_deg: 1      # tangent: one tap of a turning key.
+  flash_after_s: 0.5    # choice: when the dot comes,
+  flash_s: 0.1          # how long it stays,
+  staircase_trials: 40  # the trials of each stimulus,
+  least_step_arcmin: 6  # and the staircases' last step.
 
 # Keys are named by their places on a US keyboard, whatever the layout. Give one, or a list.
 input:
@@ -47,6 +64,13 @@ input:
   left: left
   right: right
   confirm: [enter, space]
+  turn_left: d          # For the other methods.
+  turn_right: f
+  inside: i
+  outside: o
+  undo: u
+  agree: y              # For a consent page.
+  decline: n
   stop: y               # After Escape.
   go_on: n
   # mouse_deg_per_cm: 1 # The same mouse gain on every computer. `amodal calibrate` measures it.
@@ -66,3 +90,11 @@ text:
   ending: "That was the last trial. Thank you!\n\nPress Enter to close."
   paused: "Paused.\n\nClick this window to go on."
   quit: "Stop the session? Every answer so far is saved.\n\nY: stop      N: go on"
+  # Only for ratings, feedback, drawing, consent and questions:
+  confidence: "How sure are you?\n\nPress a number from 1 (a guess) to {highest} (certain)."
+  feedback: This is where the outline ran. Press Enter.
+  unfinished: Draw all the way from one end of the gap to the other.
+  more: Press Enter to read on.
+  agree: "Y: I agree to take part      N: I do not"
+  skip: Type your answer and press Enter. If you would rather not say, just press Enter.
+  not_an_answer: "Please answer with: {answers}"

@@ -9,7 +9,7 @@ from amodal.experiment.personal import Personal
 def shared_answers(cohort: Cohort) -> tuple[pd.DataFrame, dict[str, str]]:
     """One row a participant, from their first session that has an answer; and each question."""
     rows: dict[str, dict[str, object]] = {member.participant: {} for member in cohort.members}
-    asked = {}
+    asked: dict[str, str] = {}
     for member in cohort.members:
         questions = {q.name: q.ask for q in member.session.config.questions if q.share}
         asked |= questions

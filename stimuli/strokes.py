@@ -32,7 +32,7 @@ def _simplified(stroke: Points, tolerance: float) -> Points:
     return np.asarray(shapely.get_coordinates(line))
 
 
-def from_text(text: str) -> list[Points]:
+def read_strokes(text: str) -> list[Points]:
     """The strokes of a `strokes` cell, each as rows of (x, y) in degrees.
 
     Args:

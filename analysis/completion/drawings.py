@@ -32,7 +32,7 @@ class Drawings:
         return np.array(
             [
                 strokes.resampled(
-                    strokes.joined(strokes.from_text(text), *stimuli[name].visible[[-1, 0]])[0],
+                    strokes.joined(strokes.read_strokes(text), *stimuli[name].visible[[-1, 0]])[0],
                     POINTS,
                 )
                 for name, text in zip(self.trials["stimulus"], self.trials["strokes"], strict=True)

@@ -70,7 +70,7 @@ def _by_sd(dots: np.ndarray, outside: np.ndarray, limit: float) -> tuple[np.ndar
         max(np.diff(shown).min(initial=limit), limit / 200),
     )
     ends = np.arcsinh((np.array([-limit, limit]) - centre) / width)
-    grid = centre + width * np.sinh(np.linspace(*ends, _STEPS))
+    grid = centre + width * np.sinh(np.linspace(ends[0], ends[1], _STEPS))
     chance = LAPSE + (1 - 2 * LAPSE) * ndtr((shown - grid[:, None]) / sds[..., None])
     joint = np.log(chance) @ yes + np.log1p(-chance) @ no + np.log(np.gradient(grid))
     return logsumexp(joint, axis=1), softmax(joint, axis=1) @ grid

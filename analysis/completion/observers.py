@@ -52,7 +52,7 @@ class Seen:
 
     @cached_property
     def curves(self) -> dict[str, Points]:
-        study, curves = design(self.config), {}
+        study, curves = design(self.config), dict[str, Points]()
         stimuli = {item.name: item.stimulus for item in study.items}
         for inducers in (False, True):
             if not (rows := [row for row in self.rows if (row["truth_deg"] is None) == inducers]):

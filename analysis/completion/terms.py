@@ -86,7 +86,7 @@ class Cells:
         def complete(held: list[str]) -> pd.Series:
             return rows.groupby(held)["_place"].transform("nunique") == prod(sizes)
 
-        held, loose = ["_all", *(key for key in CONDITION if key not in contrasts)], []
+        held, loose = ["_all", *(key for key in CONDITION if key not in contrasts)], list[str]()
         if not complete(held).any():
             return Term(labels, None, "Not tested: no gap and class has all these levels.")
         for other in (key for key in table.columns[len(CONDITION) :] if key not in contrasts):

@@ -147,7 +147,8 @@ class Condition(Section):
         return self
 
     def _misplaced(self) -> Iterator[tuple[str, str]]:
-        needed, foreign = ["gap_percent"], GEOMETRY
+        needed = ["gap_percent"]
+        foreign: tuple[str, ...] = GEOMETRY
         if self.inducers:
             needed, foreign = ["angle_deg"], ("gap_percent", "shape", "first_hidden")
         elif self.shape is not None or self.first_hidden is not None:

@@ -107,7 +107,7 @@ def _practice(study: Design, levels: Levels) -> list[Showing]:
 
 
 def _blocks(
-    config: CompletionKeys, showings: list[Showing], rng: np.random.Generator, order: int
+    config: CompletionKeys, showings: list[Any], rng: np.random.Generator, order: int
 ) -> list[list[Showing]]:
     procedure, times = config.procedure, config.response.showings
     if procedure.order == "listed":

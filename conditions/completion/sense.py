@@ -14,7 +14,7 @@ _APART = "Combinations that a list cannot cross go in conditions of their own"
 
 def condition_faults(config: CompletionKeys) -> Iterator[Fault]:
     dots, trials, stimuli = config.stimulus.dots, 0, 0
-    most, seen = min(MAX_TRIALS, MAX_DOTS // dots), set()
+    most, seen = min(MAX_TRIALS, MAX_DOTS // dots), set[tuple]()
     set_of: dict[str, str] = {}
     class_of: dict[str, str] = {}
     for i, c in enumerate(config.conditions):

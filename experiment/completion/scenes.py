@@ -48,7 +48,7 @@ def _figure(stimulus: Stimulus, row: Row, config: CompletionConfig, colour: Colo
     along = [_along(run, GABOR_STEP * wavelength_deg) for run in stimulus.runs]
     centres, angles_deg = map(np.concatenate, zip(*along, strict=True))
     # An item keeps its signs at every level. A mirror image has them in reverse, and the other way.
-    signs = seeded(config.seed, "gabors", row.get("item", row["stimulus"])).choice(
+    signs = seeded(config.seed, "gabors", row.get("item") or row["stimulus"]).choice(
         [-1, 1], len(centres)
     )
     signs = -signs[::-1] if level(row, "mirrored") else signs

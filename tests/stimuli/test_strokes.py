@@ -14,7 +14,7 @@ ARCH = np.c_[np.cos(TURNS), np.sin(TURNS)]  # counter-clockwise from (1, 0), so 
 @given(st.permutations(range(4)), st.lists(st.booleans(), min_size=4, max_size=4))
 def test_strokes_join_in_any_order_and_direction_and_without_a_stray_tap(order, backward):
     parts = [ARCH[15 * i : 15 * i + 16][:: -1 if backward[i] else 1] for i in order]
-    drawn = strokes.from_text(strokes.as_text([np.array([[0.9, 0.2]]), *parts]))
+    drawn = strokes.read_strokes(strokes.as_text([np.array([[0.9, 0.2]]), *parts]))
     curve, jump = strokes.joined(drawn, ARCH[0], ARCH[-1])
     assert shapely.LineString(curve).length == pytest.approx(np.pi, abs=0.01)
     assert jump < 1e-3
@@ -29,7 +29,9 @@ def test_any_scribble_fits_a_spreadsheets_cell():
     text = strokes.as_text([scribble])
     assert len(text) < 32_767
     assert (
-        shapely.hausdorff_distance(*map(shapely.linestrings, (scribble, *strokes.from_text(text))))
+        shapely.hausdorff_distance(
+            *map(shapely.linestrings, (scribble, *strokes.read_strokes(text)))
+        )
         < 0.3
     )
 
@@ -37,7 +39,7 @@ def test_any_scribble_fits_a_spreadsheets_cell():
 @pytest.mark.parametrize("text", ["1 2", "M 1", "M 1 x", "M", "M nan 0"])
 def test_other_text_is_no_drawing(text):
     with pytest.raises(ValueError, match="not a drawing"):
-        strokes.from_text(text)
+        strokes.read_strokes(text)
 
 
 @given(st.floats(0.05, 0.95), st.floats(0, 2 * np.pi))

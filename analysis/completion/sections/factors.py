@@ -1,6 +1,6 @@
 """What the factors that a study varies do to people's answers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
@@ -54,10 +54,10 @@ def figures(table: pd.DataFrame, stem: str, axes: Mapping[str, str]) -> Iterator
 
 
 def conclusions(
-    names: list[str], measures: list[tuple[Tables, str, str]], what: str
+    names: list[str], measures: Sequence[tuple[Tables, str, str]], what: str
 ) -> Iterator[str]:
     """Each measure comes with its words for a rise and for a fall."""
-    alpha, open_, untested = ALPHA / len(measures), [], []
+    alpha, open_, untested = ALPHA / len(measures), list[str](), list[str]()
     for name in names:
         found, tested = [], False
         for tables, rise, fall in measures:
@@ -87,7 +87,8 @@ def conclusions(
 def _sentence(name: str, rows: pd.DataFrame, rise: str, fall: str) -> str:
     top = rows.loc[rows["estimate"].abs().idxmax()]
     sign = 1 if top["estimate"] > 0 else -1
-    size = interval(abs(top["estimate"]), *sorted(sign * top[["ci_low", "ci_high"]]), 2)
+    low, high = sorted(sign * top[["ci_low", "ci_high"]])
+    size = interval(abs(top["estimate"]), low, high, 2)
     first, second = (levels.phrase(name, top[key]) for key in ("first", "second"))
     more = f" That is the largest of {len(rows)} reliable differences." * (len(rows) > 1)
     change = (rise if sign > 0 else fall).format(size)

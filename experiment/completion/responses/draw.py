@@ -91,4 +91,4 @@ class Draw(Method):
 
 
 def _joined(trial: CompletionTrial, answer: Row) -> tuple[Points, float]:
-    return strokes.joined(strokes.from_text(answer["strokes"]), *trial.stimulus.visible[[-1, 0]])
+    return strokes.joined(strokes.read_strokes(answer["strokes"]), *trial.stimulus.visible[[-1, 0]])
