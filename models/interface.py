@@ -2,10 +2,11 @@
 
 A model is a module with `complete(visible, n_hidden, **settings) -> Guess`. One that learns from
 shapes also has `train(training, **settings) -> Trained`. One with a setting to fit to people
-has `offsets(visible, n_hidden, **settings)`, which takes a list of values for each such setting.
+has `offsets(visible, n_hidden, at, **settings)`, which takes a list of values for each such
+setting. `at` is where the probe line stands, as a share of the chord.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -91,6 +92,16 @@ class Case:
     def seen(self) -> tuple[Points, int, float]:
         """All that an untrained model's answer depends on."""
         return self.stimulus.visible, self.stimulus.n_hidden, self.stimulus.line.share
+
+
+def originals(cases: Iterable[Case], by_shape: bool = False) -> dict[Case, Case]:
+    """For each case, the first that has the same `seen`, and with `by_shape` the same shape."""
+    first: dict[Hashable, Case] = {}
+    found = {}
+    for case in cases:
+        visible, *rest = case.seen
+        found[case] = first.setdefault((visible.tobytes(), *rest, by_shape and case.shape), case)
+    return found
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,16 @@ from operator import call
 from typing import TypeVar
 
 from amodal.common.console import progress
+from amodal.models.interface import Case
 from amodal.models.registry import Model
 
 Part = TypeVar("Part")
 
 BATCH = 20  # stimuli in one job and one entry of the cache
+
+
+def batches(cases: Sequence[Case]) -> list[Sequence[Case]]:
+    return [cases[i : i + BATCH] for i in range(0, len(cases), BATCH)]
 
 
 def run_jobs(

@@ -12,8 +12,8 @@ import pandas as pd
 
 from amodal.common.errors import InputError
 from amodal.models import cache
-from amodal.models.interface import Case, Completion, Trained, Training
-from amodal.models.jobs import BATCH, run_jobs
+from amodal.models.interface import Case, Completion, Trained, Training, originals
+from amodal.models.jobs import batches, run_jobs
 from amodal.models.registry import THESIS, Model, resolve
 from amodal.models.training import Shapes, class_shapes
 from amodal.stimuli.geometry import Points
@@ -96,6 +96,12 @@ class _Study:
         return dict(sorted(groups.items()))
 
     @cached_property
+    def original_in_condition(self) -> dict[Case, Case]:
+        """A trained model's answer also depends on the class, and on which shape is left out."""
+        groups = (originals(cases, by_shape=True) for cases in self.conditions.values())
+        return {case: first for group in groups for case, first in group.items()}
+
+    @cached_property
     def fingerprint(self) -> str:
         """All that a trained model's answer can depend on."""
         scored = [
@@ -108,12 +114,15 @@ class _Study:
     def run(self, model: Model) -> tuple[Outcomes, list[Any]]:
         """One model's outcomes, and its record of training in each condition."""
         if model.trained:
+            original = self.original_in_condition
             jobs = [partial(self._trained, model, condition) for condition in self.conditions]
         else:
-            batches = (self.cases[i : i + BATCH] for i in range(0, len(self.cases), BATCH))
-            jobs = [partial(_untrained, model, batch) for batch in batches]
+            original = originals(self.cases)
+            distinct = list(dict.fromkeys(original.values()))
+            jobs = [partial(_untrained, model, batch) for batch in batches(distinct)]
         parts = list(run_jobs(model, jobs, self.workers))
-        outcomes = {name: outcome for some, _ in parts for name, outcome in some.items()}
+        found = {name: outcome for some, _ in parts for name, outcome in some.items()}
+        outcomes = {case.name: found[original[case].name] for case in self.cases}
         return outcomes, [record for _, record in parts if record]
 
     def _trained(self, model: Model, condition: Condition) -> Part:
@@ -121,7 +130,8 @@ class _Study:
             training, notes = self._training(condition)
             fit = _train(model, training)
             record = None if isinstance(fit, str) else _record(model, condition, fit, notes)
-            return {case.name: _complete(model, case, fit) for case in training.cases}, record
+            distinct = (c for c in training.cases if self.original_in_condition[c] is c)
+            return {case.name: _complete(model, case, fit) for case in distinct}, record
 
         return _remembered(model, compute, self.fingerprint, condition)
 

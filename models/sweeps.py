@@ -9,8 +9,8 @@ from itertools import product
 import numpy as np
 
 from amodal.models import cache
-from amodal.models.interface import Case, ModelFailure
-from amodal.models.jobs import BATCH, run_jobs
+from amodal.models.interface import Case, ModelFailure, originals
+from amodal.models.jobs import batches, run_jobs
 from amodal.models.registry import Model
 
 
@@ -37,19 +37,22 @@ def sweep(cases: Sequence[Case], model: Model) -> Sweep:
         seen = [case.seen for case in batch]
         return cache.remember(compute, model.name, sorted(model.settings.items()), values, seen)
 
-    jobs = [partial(job, cases[i : i + BATCH]) for i in range(0, len(cases), BATCH)]
+    original = originals(cases)
+    column = {case: i for i, case in enumerate(dict.fromkeys(original.values()))}
+    jobs = [partial(job, batch) for batch in batches(list(column))]
+    offsets = np.hstack(list(run_jobs(model, jobs)))
     limits = {name: own for name, own in model.limits.items() if own and name in values}
-    return Sweep(values, limits, np.hstack(list(run_jobs(model, jobs))))
+    return Sweep(values, limits, offsets[:, [column[original[case]] for case in cases]])
 
 
 def _offsets(model: Model, case: Case, values: dict[str, list[float]]) -> np.ndarray:
     visible, n_hidden, at = case.seen
     rows = list(product(*values.values()))
     offsets = np.full(len(rows), np.nan)
-    if model.built_in and at == 0.5:
+    if model.built_in:
         with suppress(ModelFailure):
             fixed = {k: [v] if k in model.tried else v for k, v in model.settings.items()}
-            offsets[:] = model.code.offsets(visible, n_hidden, **values, **fixed)
+            offsets[:] = model.code.offsets(visible, n_hidden, at, **values, **fixed)
         return offsets
     for i, row in enumerate(rows):
         with suppress(ModelFailure, ValueError):

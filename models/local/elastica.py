@@ -22,7 +22,7 @@ from amodal.models.training import (
     training_gaps,
     usual_training,
 )
-from amodal.stimuli.geometry import Points, ProbeLine
+from amodal.stimuli.geometry import MIDDLE, Points, ProbeLine
 
 SEGMENTS = 48  # finer curves hardly move the offset: see docs/models.md
 LAMBDAS = 2 ** (np.arange(-4, 25) / 2)  # 0.25 to 4096
@@ -44,10 +44,10 @@ def complete(
 
 
 def offsets(
-    visible: Points, n_hidden: int, lam: Sequence[float], segments: int = SEGMENTS
+    visible: Points, n_hidden: int, at: float, lam: Sequence[float], segments: int = SEGMENTS
 ) -> np.ndarray:
-    found = np.empty((1, len(lam)))
-    sweep(np.array([end_angles(visible)]), np.array(lam, float), np.empty((segments + 1, 2)), found)
+    found, points = np.empty((1, len(lam))), np.empty((segments + 1, 2))
+    sweep(np.array([end_angles(visible)]), np.array(lam, float), at, points, found)
     return found[0] * ProbeLine.of(visible).chord
 
 
@@ -105,7 +105,7 @@ def _errors(shapes: Shapes, n_hidden: int, segments: int) -> tuple[list[str], np
         owners, gaps = zip(*named, strict=True)
         offsets = np.empty((len(gaps), len(LAMBDAS)))
         angles = np.array([end_angles(gap.visible) for gap in gaps])
-        sweep(angles, LAMBDAS, np.empty((segments + 1, 2)), offsets)
+        sweep(angles, LAMBDAS, MIDDLE, np.empty((segments + 1, 2)), offsets)
         if np.isnan(offsets).any():
             raise ModelFailure("the search for the least energy did not converge in training")
         chord, truth, unit = np.array([(g.line.chord, g.truth, g.shape_unit) for g in gaps]).T

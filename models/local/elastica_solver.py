@@ -183,15 +183,17 @@ def solve(start: float, end: float, lam: float, points: np.ndarray) -> float:
     return least
 
 
-@kernel("void(f8[:, ::1], f8[::1], f8[:, ::1], f8[:, ::1])")
-def sweep(angles: np.ndarray, lams: np.ndarray, points: np.ndarray, offsets: np.ndarray) -> None:
-    """Fill in the offset, in chords, for each pair of end directions (row) and λ (column)."""
+@kernel("void(f8[:, ::1], f8[::1], f8, f8[:, ::1], f8[:, ::1])")
+def sweep(
+    angles: np.ndarray, lams: np.ndarray, at: float, points: np.ndarray, offsets: np.ndarray
+) -> None:
+    """Fill in the offset at x = `at`, in chords, for each pair of end directions (row) and λ (column)."""
     found = np.empty(len(points))
     for row in range(len(angles)):
         for column in range(len(lams)):
             count, energy = 0, solve(angles[row, 0], angles[row, 1], lams[column], points)
             for i in range(len(points) - 1):
-                x, next_x = points[i, 0] - 0.5, points[i + 1, 0] - 0.5
+                x, next_x = points[i, 0] - at, points[i + 1, 0] - at
                 if (x < 0) != (next_x < 0):
                     offset, j = (points[i, 1] * next_x - points[i + 1, 1] * x) / (x - next_x), count
                     while j > 0 and found[j - 1] > offset:  # keep them sorted

@@ -28,10 +28,10 @@ def fit(visible: Points, n_hidden: int, count: int = COUNT) -> Points:
     return frame.outside(_fits(frame.inside(visible), n_hidden, count)[-1])
 
 
-def offsets(visible: Points, n_hidden: int, count: Sequence[int]) -> np.ndarray:
+def offsets(visible: Points, n_hidden: int, at: float, count: Sequence[int]) -> np.ndarray:
     frame = Frame.of(visible)
     dots = frame.inside(visible)
-    return offsets_of(_fits(dots, n_hidden, max(count)), dots, frame, count)
+    return offsets_of(_fits(dots, n_hidden, max(count)), dots, frame, at, count)
 
 
 def _fits(dots: Complex, n_hidden: int, count: int) -> Complex:

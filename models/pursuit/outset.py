@@ -27,12 +27,14 @@ def guess_of(fit: Points, visible: Points) -> Guess:
     return Guess(fit[len(visible) :], rms(as_complex(fit[: len(visible)] - visible)))
 
 
-def offsets_of(fits: Complex, target: Complex, frame: Frame, counts: Sequence[int]) -> np.ndarray:
+def offsets_of(
+    fits: Complex, target: Complex, frame: Frame, at: float, counts: Sequence[int]
+) -> np.ndarray:
     """From the fits after 0, 1, 2… components, in the frame. The last one stands for any more."""
     fits = fits[np.minimum(counts, len(fits) - 1)]
     ends = np.ones((len(fits), 1))
     curves = np.hstack([ends * target[-1], fits[:, len(target) :], ends * target[0]])
-    return crossing(curves - (target[-1] + target[0]) / 2)[0] * abs(frame.axis)
+    return crossing(curves - ((1 - at) * target[-1] + at * target[0]))[0] * abs(frame.axis)
 
 
 @lru_cache(maxsize=64)

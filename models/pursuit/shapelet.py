@@ -50,13 +50,13 @@ def fit(visible: Points, n_hidden: int, count: int = COUNT) -> Points:
     return frame.outside(pursue(ellipse(target, n_hidden), target, count))
 
 
-def offsets(visible: Points, n_hidden: int, count: Sequence[int]) -> np.ndarray:
+def offsets(visible: Points, n_hidden: int, at: float, count: Sequence[int]) -> np.ndarray:
     frame = Frame.of(visible)
     target = frame.inside(visible)
     fits = [ellipse(target, n_hidden)]
     for _ in range(max(count)):
         fits.append(pursue(fits[-1], target, 1))
-    return offsets_of(np.array(fits), target, frame, count)
+    return offsets_of(np.array(fits), target, frame, at, count)
 
 
 def pursue(start: Complex, target: Complex, count: int) -> Complex:

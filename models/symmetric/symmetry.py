@@ -68,16 +68,17 @@ def train(training: Training, min_evidence: float = MIN_EVIDENCE) -> Trained:
 
 
 def offsets(
-    visible: Points, n_hidden: int, min_evidence: Sequence[float], lam: Sequence[float]
+    visible: Points, n_hidden: int, at: float, min_evidence: Sequence[float], lam: Sequence[float]
 ) -> np.ndarray:
     z, _, unit = _framed(visible, n_hidden)
-    axes, smooth = _axes(z, n_hidden), elastica.offsets(visible, n_hidden, lam)
+    axes, smooth = _axes(z, n_hidden), elastica.offsets(visible, n_hidden, at, lam)
+    foot = (1 - at) * z[-1] + at * z[0]
 
     @cache
     def reflected(axis: _Axis) -> list[float]:
         values = lam if np.isnan(axis.partners).any() else lam[:1]  # only a bridge depends on λ
         curves = (np.r_[z[-1], _reflection(z, axis, value), z[0]] for value in values)
-        return [crossing(curve[None])[0][0] * abs(unit[0]) for curve in curves]
+        return [crossing(curve[None] - foot)[0][0] * abs(unit[0]) for curve in curves]
 
     found = np.tile(smooth, (len(min_evidence), 1))
     for row, least in enumerate(min_evidence if axes else ()):

@@ -110,6 +110,14 @@ def test_only_what_a_change_touches_is_computed_again(folder, calls):
     assert computed([*more[:-1], replace(nudged, name="s9")], models="linear") == ["linear"] * 20
 
 
+def test_a_trained_model_completes_a_repeated_stimulus_once_in_each_class(folder, calls):
+    again = [replace(case, name=f"{case.name} again") for case in CASES]
+    other = replace(CASES[0], name="other", shape_class="pets")
+    table = predict([*CASES, *again, other], TRAINING, "constant").table
+    assert len(calls) == 4
+    assert table["prediction_deg"][:3].tolist() == table["prediction_deg"][3:6].tolist()
+
+
 def test_an_edit_to_a_model_changes_its_answers(folder, python, editable, tmp_path):
     script, linear = tmp_path / "study.py", editable / "local" / "linear.py"
     script.write_text(STUDY)
