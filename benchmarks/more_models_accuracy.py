@@ -1,22 +1,24 @@
 """Errors and interval coverage of all nine models, on shapes that they did not learn from.
 
-With a shape file as its argument, it scores `complete` on those shapes instead.
+With a shape file as its argument, it scores `complete` on those shapes instead. With
+`upright`, it compares `learned.upright=1` with `learned` on upright and inverted animals.
 """
 
 import sys
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from amodal.models import THESIS, complete
+from amodal.models import THESIS, complete, configure
 from amodal.models.interface import Case, Training
 from amodal.models.learning import learned
 from amodal.models.local import elastica
 from amodal.models.registry import MODELS
 from amodal.models.study import predict
 from amodal.models.training import SHAPES, bundled
-from amodal.stimuli.gaps import hidden_count, random_gaps
+from amodal.stimuli.gaps import hidden_count, occlude, random_gaps
 from amodal.stimuli.sets import BUNDLED, DATA, load_shapes
 
 GAPS = (10, 25, 50)
@@ -108,8 +110,41 @@ def alone(path):
             yield row(case, name, found.offset, found.interval)
 
 
+def inverted(case):
+    points, n_hidden = case.stimulus.points, case.stimulus.n_hidden
+    return replace(case, stimulus=occlude(-points, -n_hidden, n_hidden), rotation_deg=180)
+
+
+def inversion():
+    shapes = list(bundled("natural", 120).items())
+    training = {"natural": dict(shapes[:SHAPES])}
+    standing = cases(dict(shapes[SHAPES:]), "natural", 4)
+    knowing = configure("learned", upright=1)
+    runs = {
+        "learned": (standing, "learned"),
+        "upright": (standing, knowing),
+        "inverted": ([inverted(case) for case in standing], knowing),
+    }
+    errors = pd.DataFrame(
+        {
+            name: predict(own, training, [model]).table["error"]
+            for name, (own, model) in runs.items()
+        }
+    ).abs()
+    labels = [np.array([getattr(c, key) for c in standing]) for key in ("gap_percent", "shape")]
+    print("Mean absolute error, and its ratio to learned's ± a standard error over shapes")
+    for gap, own in errors.groupby(labels).mean().groupby(level=0):
+        plain = own["learned"]
+        for name, error in own.items():
+            ratio = error.mean() / plain.mean()
+            doubt = (error - ratio * plain).sem() / plain.mean()
+            print(f"{gap}% {name:9} {error.mean():.3f}  {ratio:.3f} ± {doubt:.3f}")
+
+
 if __name__ == "__main__":
-    if sys.argv[1:]:
+    if sys.argv[1:] == ["upright"]:
+        inversion()
+    elif sys.argv[1:]:
         show(sys.argv[1], alone(sys.argv[1]))
     else:
         show("In a study: 90 training shapes, and the rest cross-fitted", in_a_study())

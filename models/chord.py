@@ -24,6 +24,11 @@ def chord_frame(visible: Complex, end_dots: int | None = None) -> tuple[Complex,
     return (a + b) / 2, (b - a) / np.abs(b - a) * steps.mean(axis=-1, keepdims=True)
 
 
+def upward(unit: Complex) -> Complex:
+    """The direction in which the dots' y axis points, in the chord frame with this unit vector."""
+    return 1j * abs(unit) / unit
+
+
 def reach(half_chord: Real, n_hidden: int) -> Real:
     """How far out the hidden part could cross if it were pulled taut, and never quite 0."""
     half_length = (n_hidden + 1) / 2

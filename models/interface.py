@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from amodal.stimuli.gaps import Stimulus
-from amodal.stimuli.geometry import MIDDLE, Points, ProbeLine
+from amodal.stimuli.geometry import MIDDLE, Points, ProbeLine, as_complex, as_points
 
 Details = Mapping[str, float | int | str | bool]
 
@@ -80,13 +80,24 @@ class Completion:
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """One stimulus of a study, in degrees."""
+    """One stimulus of a study, in degrees.
+
+    Its shape was flipped left to right if `mirrored`, and then turned counter-clockwise.
+    """
 
     name: str
     shape_class: str
     gap_percent: float
     shape: str
     stimulus: Stimulus
+    rotation_deg: float = 0
+    mirrored: bool = False
+
+    @property
+    def upright(self) -> Points:
+        """All dots, counter-clockwise, without that flip and turn."""
+        z = as_complex(self.stimulus.points) * np.exp(-1j * np.radians(self.rotation_deg))
+        return as_points(-z[::-1].conj() if self.mirrored else z)
 
     @property
     def seen(self) -> tuple[Points, int, float]:
@@ -106,11 +117,11 @@ def originals(cases: Iterable[Case], by_shape: bool = False) -> dict[Case, Case]
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """What a model may learn from, for one shape class and gap. Shapes come in any pose and size.
+    """What a model may learn from, for one shape class and gap. Shapes come in any place and size.
 
     No shape in `shapes` is a near-duplicate of one that is scored. `scored` holds the class's
     scored shapes, at every gap, for cross-fitting: a case must then be completed by a fit that saw
-    no shape of its own group.
+    no shape of its own group. `shapes` stand upright, and `scored` as they were shown.
     """
 
     dots: int
@@ -119,6 +130,7 @@ class Training:
     scored: Mapping[str, Points] = field(default_factory=dict)
     groups: Mapping[str, int] = field(default_factory=dict)  # per scored shape
     cases: Sequence[Case] = ()
+    upright: Mapping[str, Points] = field(default_factory=dict)  # the scored shapes, stood up
 
 
 @dataclass(frozen=True, eq=False)

@@ -99,7 +99,7 @@ MODELS = {
         Model("euler", "local.euler"),
         Model("symmetry", "symmetric.symmetry", _SYMMETRY, True, "lam", tried=_MIRRORS),
         Model("exemplar", "learning.exemplar", {"shapes": None}, True),
-        Model("learned", "learning.learned", trained=True),
+        Model("learned", "learning.learned", {"upright": (0, 1)}, True),
         Model("learned-local", "learning.learned_local", {"end_dots": (3, 100)}, True),
         Model(REFERENCE, "local.constant", {"share": (-1.0, 1.0)}, True, "share"),
     )

@@ -104,12 +104,10 @@ class _Study:
     @cached_property
     def fingerprint(self) -> str:
         """All that a trained model's answer can depend on."""
-        scored = [
-            (c.name, c.shape, _condition(c), c.stimulus.points, c.stimulus.line.share)
-            for c in self.cases
-        ]
+        scored = [(c.name, c.shape, _condition(c), c.stimulus.points) for c in self.cases]
+        poses = [(c.stimulus.line.share, c.rotation_deg, c.mirrored) for c in self.cases]
         own = [(name, sorted(shapes.items())) for name, shapes in sorted(self.training.items())]
-        return cache.key_of(scored, own)
+        return cache.key_of(scored, poses, own)
 
     def run(self, model: Model) -> tuple[Outcomes, list[Any]]:
         """One model's outcomes, and its record of training in each condition."""
@@ -141,8 +139,11 @@ class _Study:
             if (shape_class, dots) not in self.shapes:
                 own = self.training.get(shape_class, {})
                 self.shapes[shape_class, dots] = class_shapes(shape_class, dots, own, self.cases)
-        shapes, scored, groups, notes = self.shapes[shape_class, dots]
-        return Training(dots, n_hidden, shapes, scored, groups, self.conditions[condition]), notes
+        shapes, shown, groups, notes = self.shapes[shape_class, dots]
+        scored = {name: case.stimulus.points for name, case in shown.items()}
+        upright = {name: case.upright for name, case in shown.items()}
+        cases = self.conditions[condition]
+        return Training(dots, n_hidden, shapes, scored, groups, cases, upright), notes
 
 
 def _untrained(model: Model, cases: Sequence[Case]) -> Part:

@@ -44,10 +44,11 @@ def usual_training(dots: int, n_hidden: int) -> Training:
 
 def class_shapes(
     shape_class: str, dots: int, own: Shapes, cases: Sequence[Case]
-) -> tuple[Shapes, Shapes, dict[str, int], list[str]]:
-    """A class's `shapes`, `scored` and `groups` for `Training`, and notes on their choice."""
+) -> tuple[Shapes, dict[str, Case], dict[str, int], list[str]]:
+    """A class's training shapes, a case and a group for each scored shape, and notes."""
     every = {_identity(case): case for case in cases}
-    outlines = [case.stimulus.points for case in every.values()]
+    shown = list(every.values())
+    outlines = [case.stimulus.points for case in shown]
     usable = {name: own[name] for name in sorted(own) if len(own[name]) == dots}
     shapes, labels = _unlike(usable, outlines)
     notes = []
@@ -72,7 +73,7 @@ def class_shapes(
             f" {' and '.join(borrowed) or 'no'} bundled shapes were added, none like a scored one."
         )
     mine = {key[2]: i for i, key in enumerate(every) if key[:2] == (shape_class, dots)}
-    scored = {name: outlines[i] for name, i in mine.items()}
+    scored = {name: shown[i] for name, i in mine.items()}
     return shapes, scored, {name: int(labels[i]) for name, i in mine.items()}, notes
 
 

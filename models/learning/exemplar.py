@@ -84,13 +84,17 @@ def train(training: Training, shapes: None = None) -> Trained:
 
 
 def best_fits(
-    library: Library, visible: Complex, barred: Collection[int], end_dots: int | None = None
+    library: Library,
+    visible: Complex,
+    barred: Collection[int],
+    end_dots: int | None = None,
+    up: Complex | None = None,
 ) -> Fits:
     """The fits to dots in their chord frame, or to the `end_dots` beside each end of the gap."""
     n_hidden, steps = library.dots - len(visible), from_gap(len(visible))
     falloff = min(_FALLOFF * np.sqrt(library.dots / (n_hidden + 1)), _STEEPEST_FALLOFF)
     weights = (1 + steps * STANDARD_DOTS / library.dots) ** -falloff
-    misfit = library.misfit(visible, weights * (steps < (end_dots or len(visible))))
+    misfit = library.misfit(visible, weights * (steps < (end_dots or len(visible))), up)
     misfit[np.isin(library.groups, list(barred))] = np.inf
     kept = min(_KEPT, np.isfinite(misfit).sum())
     if not kept:

@@ -18,20 +18,25 @@ _STRAIGHTNESS = ((3, 0.92, 0.04), (8, 0.78, 0.08), (20, 0.6, 0.1))  # chord / ar
 _MOST_END_DOTS = 9  # more are resampled to this many, which bounds the number of features
 _WANDER = 0.75  # distance grows as a power of arc length: ½ on a random walk, 1 on a line
 _LEAST_CLEARANCE = 0.03  # in gap lengths; keeps the logarithm finite
+_STANCE_COPIES = 2  # each projection draws a few features at random; copies are drawn more often
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(8) / 8).tolist()
 _AROUND_GAP = np.add.outer([-0.3, 0, 0.3], [-0.4j, -0.2j, 0.2j, 0.4j]).ravel()  # in gap lengths
 
 
-def features(visible: Complex, n_hidden: int, end_dots: int | None) -> Real:
-    """Of the `end_dots` at each end of the gap, or of the whole visible contour if that is None."""
+def features(
+    visible: Complex, n_hidden: int, end_dots: int | None, up: Complex | None = None
+) -> Real:
+    """Of the `end_dots` at each end of the gap, or of the whole visible contour if that is None.
+
+    `up` has each row's upward direction, if the learner of whole contours is to know it.
+    """
     if end_dots:
         return np.column_stack(_ends(visible, n_hidden, end_dots))
     shrink = STANDARD_DOTS / (visible.shape[1] + n_hidden)
     z = resampled(visible, max(round((visible.shape[1] - 1) * shrink) + 1, MIN_VISIBLE)) * shrink
     own = _ends(visible, n_hidden, default_end_dots(visible.shape[1] + n_hidden))
-    return np.column_stack(
-        [*own, *_flank(z), *_flank(mirrored(z)), *_whole(z, (n_hidden + 1) * shrink)]
-    )
+    columns = [*own, *_flank(z), *_flank(mirrored(z)), *_whole(z, (n_hidden + 1) * shrink)]
+    return np.column_stack(columns if up is None else columns + _stance(z, up))
 
 
 def default_end_dots(dots: int) -> int:
@@ -81,6 +86,17 @@ def _whole(z: Complex, gap_length: float) -> list[Real]:
         clearance = np.sqrt(((x - place.real) ** 2 + (y - place.imag) ** 2).min(axis=1))
         columns.append(2 * np.log(clearance + _LEAST_CLEARANCE) + 2.5)
     return columns
+
+
+def _stance(z: Complex, up: Complex) -> list[Real]:
+    """Which way the gap faces, where it lies in the standing figure, and how that stands."""
+    standing = z * (1j * up.conj())[:, None]
+    centre = standing.mean(axis=1)
+    around = standing - centre[:, None]
+    elongation = 2.5 * (around**2).mean(axis=1) / (around.real**2 + around.imag**2).mean(axis=1)
+    columns = [1.4 * up.real, 1.4 * up.imag, centre.real / 8, centre.imag / 8]
+    columns += [(standing.imag.max(axis=1) - 12) / 7, (-standing.imag.min(axis=1) - 12) / 7]
+    return _STANCE_COPIES * [*columns, elongation.real, elongation.imag]
 
 
 def _turns(edges: Complex) -> Real:

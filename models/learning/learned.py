@@ -3,6 +3,8 @@
 Its distribution for the offset mixes a kernel regression on the gap's features, the posterior of
 the known shapes that fit best, and the contour's mirror image as far as an axis is supported. It
 predicts the median. Nothing that it draws on has seen the shape in question, or a near-duplicate.
+
+With `upright`, it learns from shapes as they stand, and takes the dots' y axis to point up.
 """
 
 from collections.abc import Collection
@@ -13,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from amodal.models.cache import remember
-from amodal.models.chord import Real, chord_frame, reach
+from amodal.models.chord import Real, chord_frame, reach, upward
 from amodal.models.frame import Complex
 from amodal.models.interface import Case, Completion, Guess, Trained, Training
 from amodal.models.learning import exemplar, regression
@@ -43,47 +45,52 @@ class Fit:
     barred: Collection[int]
     weights: NDArray[np.float32]
     end_dots: int | None  # None for the whole contour
+    upright: bool = False
 
 
-def complete(visible: Points, n_hidden: int, fit: Fit | None = None) -> Guess:
+def complete(
+    visible: Points, n_hidden: int, upright: bool = False, fit: Fit | None = None
+) -> Guess:
     if fit:
         return predict(fit, as_complex(visible))
     library, z = libraries.for_natural(as_complex(visible), n_hidden)
-    return predict(natural_fit(library, z, None), z)
+    return predict(natural_fit(library, z, None, upright), z)
 
 
-def train(training: Training, end_dots: int | None = None) -> Trained:
+def train(training: Training, end_dots: int | None = None, upright: bool = False) -> Trained:
     """Cross-fitting: each case is completed from the training shapes and the other folds."""
-    library = libraries.of_study(training)
-    equations = regression.equations(library, training.n_hidden, end_dots)
+    library = libraries.of_study(training, upright)
+    equations = regression.equations(library, training.n_hidden, end_dots, upright)
     folds = {regression.fold_of(training.groups[case.shape]) for case in training.cases}
     weights = {fold: equations.solve([fold]) for fold in folds}
 
     def keywords(case: Case) -> dict[str, Fit]:
         group = training.groups[case.shape]
-        return {"fit": Fit(library, [group], weights[regression.fold_of(group)], end_dots)}
+        return {"fit": Fit(library, [group], weights[regression.fold_of(group)], end_dots, upright)}
 
     return Trained(keywords, [{"shapes": library.count}], libraries.caveats(library))
 
 
-def natural_fit(library: Library, visible: Complex, end_dots: int | None) -> Fit:
+def natural_fit(
+    library: Library, visible: Complex, end_dots: int | None, upright: bool = False
+) -> Fit:
     """The fit to the natural shapes, without any that the visible dots may come from."""
     barred = library.lookalikes(visible)
     if end_dots:  # so that a known shape's answer stays when far dots are altered
         barred += library.sources(visible, end_dots)
     folds = tuple(sorted(set(map(regression.fold_of, barred))))
-    weights = _natural_weights(library, library.dots - len(visible), end_dots, folds)
-    return Fit(library, barred, weights, end_dots)
+    weights = _natural_weights(library, library.dots - len(visible), end_dots, upright, folds)
+    return Fit(library, barred, weights, end_dots, upright)
 
 
 @lru_cache(maxsize=256)
 def _natural_weights(
-    library: Library, n_hidden: int, end_dots: int | None, without: tuple[int, ...]
+    library: Library, n_hidden: int, end_dots: int | None, upright: bool, without: tuple[int, ...]
 ) -> NDArray[np.float32]:
     def compute() -> NDArray[np.float32]:
-        return _natural_equations(library, n_hidden, end_dots).solve(without)
+        return _natural_equations(library, n_hidden, end_dots, upright).solve(without)
 
-    return remember(compute, "learned", library.checksum, n_hidden, end_dots, without)
+    return remember(compute, "learned", library.checksum, n_hidden, end_dots, upright, without)
 
 
 _natural_equations = lru_cache(maxsize=3)(regression.equations)
@@ -94,9 +101,10 @@ def predict(fit: Fit, visible: Complex) -> Guess:
     origin, unit = chord_frame(visible, fit.end_dots)
     z = (visible - origin) / unit
     scale = float(reach(z[0].real, n_hidden))
-    fits = exemplar.best_fits(fit.library, z, fit.barred, fit.end_dots)
+    up = upward(unit) if fit.upright else None
+    fits = exemplar.best_fits(fit.library, z, fit.barred, fit.end_dots, up)
     posterior = fits.posterior(_LOCAL_SHARPNESS if fit.end_dots else _SHARPNESS)
-    distribution = regression.projections(z[None], n_hidden, fit.end_dots)[0] @ fit.weights
+    distribution = regression.projections(z[None], n_hidden, fit.end_dots, up)[0] @ fit.weights
     distribution += _EXEMPLAR_SHARE * (posterior @ regression.below(fits.offsets) - distribution)
     if not fit.end_dots:
         share, offset = _mirror_image(as_points(z), n_hidden)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.fft import fft, ifft
 
 from amodal.common.errors import InputError
-from amodal.models.chord import Real, from_gap, resampled
+from amodal.models.chord import Real, from_gap, mirrored, resampled
 from amodal.models.frame import Complex
 from amodal.models.interface import Training
 from amodal.stimuli.gaps import MIN_VISIBLE
@@ -34,12 +34,13 @@ DOTS = (24, 480)  # other counts are resampled to the nearer of these
 _FEW_SHAPES = 60  # a smaller library earns a warning about its intervals
 _SAME, _ALIKE, _ALIKE_IF_BEST = 1e-4, 0.10, 0.15  # RMS errors, as shares of the dots' spread
 _MOST_ALIKE = 3  # groups barred for likeness alone, so that a plain contour cannot bar them all
+_TILT = 2.0  # a fit that is tilted by θ has its error multiplied by 1 + _TILT·(1 − cos θ)
 _LEAST_MISFIT = 1e-12  # keeps an exact fit's likelihood finite
 
 
 @dataclass(frozen=True, eq=False)
 class Library:
-    """Counter-clockwise shapes in shape units, then their mirror images in the same order."""
+    """Counter-clockwise shapes in shape units, then their left-right mirror images in order."""
 
     contours: Complex
     groups: Indices  # near-duplicates share a group
@@ -50,7 +51,7 @@ class Library:
         z = as_complex(np.array([counter_clockwise(points) for points in shapes]))
         z = z - z.mean(axis=1, keepdims=True)
         z /= abs(z).mean(axis=1, keepdims=True)
-        z = np.r_[z, z[:, ::-1].conj()]
+        z = np.r_[z, mirrored(z)]
         return cls(z, np.tile(groups, 2), fft(z))
 
     @property
@@ -69,18 +70,23 @@ class Library:
         """These contours, each from its starting dot on."""
         return self.contours[rows[:, None], (starts[:, None] + np.arange(self.dots)) % self.dots]
 
-    def misfit(self, visible: Complex, weights: Real) -> Real:
+    def misfit(self, visible: Complex, weights: Real, up: Complex | None = None) -> Real:
         """By contour and starting dot, the share of the dots' weighted variance that a fit leaves.
 
         Visible dot i is tied to the contour's dot start + i. The best shift, turn and scale have a
         closed form in three sums, and circular correlation gives those for every start at once.
+        Given the direction that is `up` among the dots, a fit that tilts its contour counts as worse.
         """
         weights = weights / weights.sum()
         target = visible - weights @ visible
         target /= np.sqrt(weights @ abs(target) ** 2)
         variance = _variances(self, tuple(weights))
         overlap = ifft(self.spectra * fft(weights * target, self.dots).conj(), overwrite_x=True)
-        return np.maximum(1 - (overlap.real**2 + overlap.imag**2) / variance, _LEAST_MISFIT)
+        squares = overlap.real**2 + overlap.imag**2
+        misfit = np.maximum(1 - squares / variance, _LEAST_MISFIT)
+        if up is not None:
+            misfit *= 1 + _TILT * (1 - (overlap * up).imag / np.sqrt(squares + _LEAST_MISFIT))
+        return misfit
 
     def sources(self, visible: Complex, end_dots: int) -> list[int]:
         """The groups that have these very `end_dots` at each end of the gap."""
@@ -107,11 +113,12 @@ def _variances(library: Library, weights: tuple[float, ...]) -> Real:
     return mean_square - abs(ifft(library.spectra * window)) ** 2
 
 
-def of_study(training: Training) -> Library:
+def of_study(training: Training, upright: bool = False) -> Library:
     """A class's training shapes, and its scored shapes for cross-fitting."""
     scored = sorted(training.scored)[:MAX_SHAPES]
     groups = [NEVER_SCORED] * len(training.shapes) + [training.groups[name] for name in scored]
-    shapes = [*training.shapes.values(), *(training.scored[name] for name in scored)]
+    posed = training.upright if upright else training.scored
+    shapes = [*training.shapes.values(), *(posed[name] for name in scored)]
     return Library.of(shapes, np.array(groups))
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import ndtr
 
-from amodal.models.chord import Real, chord_frame, crossing, cut, mirrored, reach
+from amodal.models.chord import Real, chord_frame, crossing, cut, mirrored, reach, upward
 from amodal.models.frame import Complex
 from amodal.models.interface import ModelFailure
 from amodal.models.learning.features import features
@@ -58,7 +58,9 @@ def fold_of(group: int) -> int:
     return NEVER_SCORED if group == NEVER_SCORED else group % FOLDS
 
 
-def equations(library: Library, n_hidden: int, end_dots: int | None) -> Equations:
+def equations(
+    library: Library, n_hidden: int, end_dots: int | None, upright: bool = False
+) -> Equations:
     """From gaps all around every shape, weighted to count errors in shape units, shape by shape."""
     starts = np.unique(np.arange(_STARTS) * library.dots // _STARTS)
     shape_folds = np.array([fold_of(group) for group in library.groups[: library.count]])
@@ -73,21 +75,25 @@ def equations(library: Library, n_hidden: int, end_dots: int | None) -> Equation
             if not (clear := crossings == 1).any():
                 continue
             rows, visible, offsets = rows[clear], visible[clear], offsets[clear]
-            spacing = abs(chord_frame(contours[clear, :-n_hidden])[1][:, 0])
+            unit = chord_frame(contours[clear, :-n_hidden])[1][:, 0]
+            up = upward(unit) if upright else None
             scale = reach(visible[:, 0].real, n_hidden)
-            weight = scale / (n_hidden + 1) * spacing * library.dots / _TYPICAL_WEIGHT
+            weight = scale / (n_hidden + 1) * abs(unit) * library.dots / _TYPICAL_WEIGHT
             weight /= np.bincount(rows)[rows]
             root = np.sqrt(weight, dtype=np.float32)[:, None]
-            inputs: NDArray[Any] = projections(visible.astype(np.complex64), n_hidden, end_dots)
+            inputs: NDArray[Any] = projections(visible.astype(np.complex64), n_hidden, end_dots, up)
             inputs *= root
             targets = below(offsets / scale).astype(np.float32) * root
             folds[fold] = folds.get(fold, 0) + np.c_[inputs.T @ inputs, inputs.T @ targets]
     return Equations(folds)
 
 
-def projections(visible: Complex, n_hidden: int, end_dots: int | None) -> NDArray[Any]:
+def projections(
+    visible: Complex, n_hidden: int, end_dots: int | None, up: Complex | None
+) -> NDArray[Any]:
     """In the precision of the dots."""
-    inputs = features(np.r_[visible, mirrored(visible)], n_hidden, end_dots)
+    ups = None if up is None else np.r_[up, -up.conj()]  # so that a mirror image stands upright too
+    inputs = features(np.r_[visible, mirrored(visible)], n_hidden, end_dots, ups)
     size, dtype = _LOCAL_PROJECTIONS if end_dots else _PROJECTIONS, visible.real.dtype
     directions, biases = _random_layer(inputs.shape[1], size, dtype)
     outputs = inputs.astype(dtype) @ directions

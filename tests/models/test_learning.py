@@ -8,7 +8,7 @@ import pytest
 from model_cases import animals, cases_of, posed, stimulus_of, training_of
 
 from amodal.common.errors import InputError
-from amodal.models import complete
+from amodal.models import complete, configure
 from amodal.models.chord import crossing, cut
 from amodal.models.learning import learned, library
 from amodal.models.learning.regression import equations, fold_of
@@ -123,6 +123,41 @@ def test_in_a_study_a_shape_and_its_twin_never_inform_their_own_answers():
     before, after = offsets(own, 1), offsets(occlude(pushed, 91, 29), 2)
     pd.testing.assert_frame_equal(before.loc[["s0-25", "t"]], after.loc[["s0-25", "t"]], rtol=1e-9)
     assert (before != after)["learned"].sum() >= 5  # the other shapes do learn from it
+
+
+def shown(case, rotation_deg, mirrored):
+    points = posed(case.stimulus.points * [1 - 2 * mirrored, 1], np.radians(rotation_deg), 1, 0)
+    stimulus = occlude(points, -case.stimulus.n_hidden, case.stimulus.n_hidden)
+    return replace(case, stimulus=stimulus, rotation_deg=rotation_deg, mirrored=mirrored)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_case_stands_its_shape_up_again(mirrored):
+    (case,) = cases_of([5])
+    upright = np.roll(shown(case, 70, mirrored).upright, -29 * mirrored, axis=0)
+    np.testing.assert_allclose(upright, case.stimulus.points, atol=1e-9)
+
+
+def test_knowing_up_it_follows_a_left_right_flip_but_no_turn_and_learns_from_upright_shapes():
+    cases, training = cases_of(range(0, 60, 10)), training_of(range(100, 120))
+
+    def offsets(cases):
+        return predict(cases, training, [configure("learned", upright=1)]).table["prediction_deg"]
+
+    first, *others = cases
+    expected = offsets(cases)
+    mixed = offsets([shown(first, 0, True), *(shown(case, 180, False) for case in others)])
+    assert mixed[0] == pytest.approx(expected[0], rel=1e-3)
+    assert (abs(mixed / expected - 1)[1:] > 0.01).all()
+
+
+def test_a_fit_to_an_inverted_shape_counts_as_worse():
+    known = library.Library.of([stimulus_of(3).points], np.zeros(1, int))
+    dots, weights = as_complex(stimulus_of(3).visible) + np.arange(91) % 2, np.ones(91)
+    for turn in (0, 1, np.pi):
+        turned = dots * np.exp(1j * turn)
+        ratio = known.misfit(turned, weights, np.array([1j])) / known.misfit(turned, weights)
+        assert ratio[0, 0] == pytest.approx(1 + 2 * (1 - np.cos(turn)), abs=0.01)
 
 
 @pytest.mark.slow
