@@ -10,6 +10,7 @@ from model_baseline import arguments, draw, timed
 from threadpoolctl import threadpool_limits
 
 from amodal.models import complete
+from amodal.models.pursuit.outset import forget_searches
 from amodal.stimuli.geometry import as_complex
 
 COUNTS = {  # stimuli at each number of dots; the baseline's formlets take seconds each
@@ -35,7 +36,7 @@ def compare(model, stimulus, lam):
     baseline = getattr(plain_models, model if settings else f"{model}_fit")
     with threadpool_limits(1):
         result = ours()
-        _, ours_s = timed(lambda: [ours() for _ in range(repeats)])
+        _, ours_s = timed(lambda: [(forget_searches(), ours()) for _ in range(repeats)])
         curve, plain_s = timed(baseline, z, n_hidden, **settings)
     row = {"plain_ms": plain_s * 1e3, "ours_ms": ours_s * 1e3 / repeats}
     if settings:

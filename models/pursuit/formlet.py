@@ -11,8 +11,8 @@ import numpy as np
 
 from amodal.models.frame import Complex, Frame
 from amodal.models.interface import Guess, ModelFailure
-from amodal.models.pursuit.formlet_search import find_formlets, warp
-from amodal.models.pursuit.outset import COUNT, EXACT, ellipse, guess_of, offsets_of
+from amodal.models.pursuit.formlet_search import apply_formlets, find_formlets
+from amodal.models.pursuit.outset import COUNT, EXACT, ellipse, guess_of, offsets_of, searched
 from amodal.stimuli.geometry import Points
 
 GRAIN = 2.0**-10  # in RMS radii: about 0.1 px on the default display
@@ -47,7 +47,7 @@ def _fits(dots: Complex, n_hidden: int, count: int) -> Complex:
     ways = [(mirror, reverse) for reverse in (False, True) for mirror in (False, True)]
     way = min(ways, key=lambda way: _flipped(rounded, n, *way).view(float).tolist())
     guide, target = _flipped(rounded, n, *way), _flipped(dots, n, *way)
-    places = search(ellipse(guide, n_hidden), guide, count)
+    places = searched(search, ellipse(guide, n_hidden), guide, count)
     return _flipped(deform(ellipse(target, n_hidden), target, places)[0], n, *way)
 
 
@@ -61,11 +61,9 @@ def search(start: Complex, target: Complex, count: int) -> np.ndarray:
 
 def deform(start: Complex, target: Complex, places: np.ndarray) -> tuple[Complex, np.ndarray]:
     """The start and the curve after each of these formlets, and each one's best gain α."""
-    curves, gains = np.tile(start, (len(places) + 1, 1)), []
-    for step, place in enumerate(places.tolist()):
-        curves[step + 1] = curves[step]
-        gains.append(warp(curves[step + 1], target, *place))
-    return curves, np.array(gains)
+    curves, gains = np.tile(start, (len(places) + 1, 1)), np.empty(len(places))
+    apply_formlets(curves, target, places, gains)
+    return curves, gains
 
 
 def _flipped(z: Complex, n_visible: int, mirror: bool, reverse: bool) -> Complex:

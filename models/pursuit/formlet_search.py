@@ -187,8 +187,8 @@ def _descend(dots: np.ndarray, starts: np.ndarray) -> None:
         store(starts, k * WIDTH, value)
 
 
-@kernel("f8(c16[::1], c16[::1], f8, f8, f8)")
-def warp(curve: np.ndarray, target: np.ndarray, x: float, y: float, sigma: float) -> float:
+@helper
+def _warp(curve: np.ndarray, target: np.ndarray, x: float, y: float, sigma: float) -> float:
     """Apply a formlet to the whole curve in place, with the exact gain, and return that gain."""
     push, along, norm = np.empty(len(curve), np.complex128), 0.0, 1e-300
     for i in range(len(curve)):
@@ -202,6 +202,18 @@ def warp(curve: np.ndarray, target: np.ndarray, x: float, y: float, sigma: float
     for i in range(len(curve)):
         curve[i] += gain * push[i]
     return gain
+
+
+@kernel("void(c16[:, ::1], c16[::1], f8[:, ::1], f8[::1])")
+def apply_formlets(
+    curves: np.ndarray, target: np.ndarray, places: np.ndarray, gains: np.ndarray
+) -> None:
+    """From the first curve, fill in the one after each row of `places`, and that row's gain."""
+    for step in range(len(places)):
+        curve = curves[step + 1]
+        for i in range(len(curve)):
+            curve[i] = curves[step, i]
+        gains[step] = _warp(curve, target, places[step, 0], places[step, 1], places[step, 2])
 
 
 @kernel("i8(c16[::1], c16[::1], f8[:, ::1], f8)")
@@ -222,5 +234,5 @@ def find_formlets(curve: np.ndarray, target: np.ndarray, places: np.ndarray, exa
             best = lane if starts[_SAVING + lane] > starts[_SAVING + best] else best
         for k in range(3):
             places[step, k] = starts[k * WIDTH + best]
-        warp(curve, target, places[step, 0], places[step, 1], places[step, 2])
+        _warp(curve, target, places[step, 0], places[step, 1], places[step, 2])
     return len(places)

@@ -3,7 +3,8 @@
 A fit is a whole closed curve. Its first points stand for the visible dots, the rest for the hidden.
 """
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -15,6 +16,26 @@ from amodal.stimuli.geometry import Points, as_complex
 
 COUNT = 64  # components in a fit, by default
 EXACT = 1e-12  # a residual this small, in RMS radii, leaves nothing to fit
+_SEARCHES = 16_384  # that are kept, at about 1.5 kB each: both models' for 8,000 stimuli
+
+Search = Callable[[Complex, Complex, int], np.ndarray]
+
+
+def searched(search: Search, start: Complex, target: Complex, count: int) -> np.ndarray:
+    """Where a search puts its components. A sweep that follows a prediction finds them ready."""
+    kept = _slot(search, hashlib.sha256(start.tobytes() + target.tobytes()).digest(), count)
+    if not kept:
+        kept.append(search(start, target, count))
+    return kept[0]
+
+
+@lru_cache(maxsize=_SEARCHES)
+def _slot(search: Search, digest: bytes, count: int) -> list[np.ndarray]:
+    return []
+
+
+def forget_searches() -> None:
+    _slot.cache_clear()
 
 
 def ellipse(target: Complex, n_hidden: int) -> Complex:

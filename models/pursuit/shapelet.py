@@ -16,8 +16,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from amodal.models.compiled.lanes import WIDTH
 from amodal.models.frame import Complex, Frame
 from amodal.models.interface import Guess
-from amodal.models.pursuit.outset import COUNT, EXACT, ellipse, guess_of, offsets_of
-from amodal.models.pursuit.shapelet_search import ROWS, add_shapelets
+from amodal.models.pursuit.outset import COUNT, EXACT, ellipse, guess_of, offsets_of, searched
+from amodal.models.pursuit.shapelet_search import ROWS, apply_shapelets, find_shapelets
 from amodal.stimuli.geometry import Points
 
 SIGMAS = np.arange(1, 129) / 128
@@ -34,8 +34,8 @@ class Atoms(NamedTuple):
     waves: np.ndarray  # [pair, σ, (t − μ) mod 1]
     whitening: np.ndarray  # [σ, μ, 2, pair]: makes a pair orthonormal on the visible dots, or 0
     lane_whitening: np.ndarray  # the same in float32, [μ block, σ, 2, pair, lane]
-    basis: np.ndarray  # [pair, k, lag]; mix @ basis gives the waves from lag 0 to half the contour
-    mix: np.ndarray  # [pair, σ, k]
+    basis: np.ndarray  # k by lag; mix @ basis gives the waves from lag 0 to half the contour
+    mix: np.ndarray  # σ by k; both are stored as by `_grouped`
     basis_spans: np.ndarray  # the columns that are not 0, for each group of rows
     mix_spans: np.ndarray
 
@@ -53,17 +53,26 @@ def fit(visible: Points, n_hidden: int, count: int = COUNT) -> Points:
 def offsets(visible: Points, n_hidden: int, at: float, count: Sequence[int]) -> np.ndarray:
     frame = Frame.of(visible)
     target = frame.inside(visible)
-    fits = [ellipse(target, n_hidden)]
-    for _ in range(max(count)):
-        fits.append(pursue(fits[-1], target, 1))
-    return offsets_of(np.array(fits), target, frame, at, count)
+    fits = _fits(ellipse(target, n_hidden), target, max(count))
+    return offsets_of(fits, target, frame, at, count)
 
 
 def pursue(start: Complex, target: Complex, count: int) -> Complex:
     """The curve after adding `count` shapelets, so that its first points approach the target."""
-    curve = start.copy()
-    add_shapelets(curve, target, count, EXACT, *_atoms(len(target), len(start)))
-    return curve
+    return _fits(start, target, count)[-1]
+
+
+def _fits(start: Complex, target: Complex, count: int) -> Complex:
+    """The start, and the curve after each shapelet."""
+    places, atoms = searched(_search, start, target, count), _atoms(len(target), len(start))
+    curves = np.tile(start, (len(places) + 1, 1))
+    apply_shapelets(curves, target, places, atoms.waves, atoms.whitening)
+    return curves
+
+
+def _search(start: Complex, target: Complex, count: int) -> np.ndarray:
+    places, atoms = np.empty((count, 2), np.int64), _atoms(len(target), len(start))
+    return places[: find_shapelets(start.copy(), target, places, EXACT, *atoms)]
 
 
 @lru_cache(maxsize=16)
@@ -102,13 +111,15 @@ def _factors(waves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         after = len(SIGMAS) - high + -len(SIGMAS) % ROWS
         mixes.append(np.pad(mix, [(0, 0), (low, after), (0, -rank % ROWS)]))
     basis, mix = np.concatenate(bases, axis=1), np.concatenate(mixes, axis=2)
-    return _single(basis), _single(mix)
+    return _grouped(basis), _grouped(mix)
 
 
-def _single(array: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(np.where(abs(array) < _NEGLIGIBLE, 0, array), np.float32)
+def _grouped(matrices: np.ndarray) -> np.ndarray:
+    """In float32, as [pair, group of rows, column, row]: the order in which the search reads."""
+    groups = matrices.reshape(2, -1, ROWS, matrices.shape[2]).mT
+    return np.ascontiguousarray(np.where(abs(groups) < _NEGLIGIBLE, 0, groups), np.float32)
 
 
 def _spans(matrices: np.ndarray) -> np.ndarray:
-    used = abs(matrices).reshape(2, -1, ROWS, matrices.shape[2]).max(axis=(0, 2)) > 0
+    used = matrices.any(axis=(0, 3))
     return np.stack([used.argmax(axis=1), used.shape[1] - used[:, ::-1].argmax(axis=1)], axis=1)

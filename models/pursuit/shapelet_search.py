@@ -10,7 +10,7 @@ import numpy as np
 from amodal.models.compiled.kernels import helper, kernel
 from amodal.models.compiled.lanes import WIDTH, any_above, fma, greater, load, spread, store, zeros
 
-ROWS = 3  # matrix rows per pass: their sums fill the registers of a 256-bit processor
+ROWS = 6  # matrix rows per pass: their sums fill the registers of a 256-bit processor
 _NEAR = 0.998  # the share of the best float32 score that earns an exact one
 _TIE = 1 + 1e-10  # of atoms this close the first wins, whatever the rounding
 _PAIR = 2 * WIDTH  # a row of the work arrays: x for sixteen μ, then y
@@ -20,14 +20,14 @@ _PAIR = 2 * WIDTH  # a row of the work arrays: x for sixteen μ, then y
 def _multiply(matrix: np.ndarray, spans: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
     for group in range(len(spans)):
         i = group * ROWS
-        x0 = y0 = x1 = y1 = x2 = y2 = spread(0.0)
-        for j in range(max(spans[group, 0], 0), spans[group, 1]):
-            x, y = load(rows, j * _PAIR), load(rows, j * _PAIR + WIDTH)
-            a, b, c = matrix[i, j], matrix[i + 1, j], matrix[i + 2, j]
-            x0, x1, x2 = fma(a, x, x0), fma(b, x, x1), fma(c, x, x2)
-            y0, y1, y2 = fma(a, y, y0), fma(b, y, y1), fma(c, y, y2)
-        for k, value in enumerate((x0, y0, x1, y1, x2, y2)):
-            store(out, i * _PAIR + k * WIDTH, value)
+        for axis in range(0, _PAIR, WIDTH):
+            a = b = c = d = e = f = spread(0.0)
+            for j in range(max(spans[group, 0], 0), spans[group, 1]):
+                x, by = load(rows, j * _PAIR + axis), matrix[group, j]
+                a, b, c = fma(by[0], x, a), fma(by[1], x, b), fma(by[2], x, c)
+                d, e, f = fma(by[3], x, d), fma(by[4], x, e), fma(by[5], x, f)
+            for k, value in enumerate((a, b, c, d, e, f)):
+                store(out, (i + k) * _PAIR + axis, value)
 
 
 @helper
@@ -84,14 +84,41 @@ def _solve(
     return saving, by_cos, by_sin
 
 
+@helper
+def _add(
+    curve: np.ndarray, waves: np.ndarray, sigma: int, mu: int, atom: tuple[float, complex, complex]
+) -> None:
+    for i in range(len(curve)):
+        curve[i] += waves[0, sigma, i - mu] * atom[1] + waves[1, sigma, i - mu] * atom[2]
+
+
+@kernel("void(c16[:, ::1], c16[::1], i8[:, ::1], f8[:, :, ::1], f8[:, :, :, ::1])")
+def apply_shapelets(
+    curves: np.ndarray,
+    target: np.ndarray,
+    places: np.ndarray,
+    waves: np.ndarray,
+    whitening: np.ndarray,
+) -> None:
+    """From the first curve, fill in the one after each row of `places`."""
+    residual = np.empty(len(target), np.complex128)
+    for step in range(len(places)):
+        curve, sigma, mu = curves[step + 1], places[step, 0], places[step, 1]
+        for i in range(len(curve)):
+            curve[i] = curves[step, i]
+        for i in range(len(target)):
+            residual[i] = target[i] - curve[i]
+        _add(curve, waves, sigma, mu, _solve(residual, waves, whitening, sigma, mu))
+
+
 @kernel(
-    "void(c16[::1], c16[::1], i8, f8, f8[:, :, ::1], f8[:, :, :, ::1], f4[:, :, :, :, ::1],"
-    " f4[:, :, ::1], f4[:, :, ::1], i8[:, ::1], i8[:, ::1])"
+    "i8(c16[::1], c16[::1], i8[:, ::1], f8, f8[:, :, ::1], f8[:, :, :, ::1], f4[:, :, :, :, ::1],"
+    " f4[:, :, :, ::1], f4[:, :, :, ::1], i8[:, ::1], i8[:, ::1])"
 )
-def add_shapelets(
+def find_shapelets(
     curve: np.ndarray,
     target: np.ndarray,
-    count: int,
+    places: np.ndarray,
     exact: float,
     waves: np.ndarray,
     whitening: np.ndarray,
@@ -100,14 +127,17 @@ def add_shapelets(
     mix: np.ndarray,
     basis_spans: np.ndarray,
     mix_spans: np.ndarray,
-) -> None:
-    """Add to the curve in place. The arrays are those of `shapelet.Atoms`."""
+) -> int:
+    """Add to the curve in place, fill in a row of `places` per step, and return their number.
+
+    A row has the indices of σ and μ. The later arrays are those of `shapelet.Atoms`.
+    """
     n, blocks, sigmas = len(curve), len(lane_whitening), len(whitening)
     residual = np.empty(len(target), np.complex128)
     ring = zeros(2 * (3 * n + WIDTH))
-    folded, inner = zeros(2 * (n // 2 + 1) * _PAIR), zeros(basis.shape[1] * _PAIR)
-    dots, scores = zeros(2 * mix.shape[1] * _PAIR), zeros(blocks * sigmas * WIDTH)
-    for _ in range(count):
+    folded, inner = zeros(2 * (n // 2 + 1) * _PAIR), zeros(basis.shape[1] * ROWS * _PAIR)
+    dots, scores = zeros(2 * mix.shape[1] * ROWS * _PAIR), zeros(blocks * sigmas * WIDTH)
+    for step in range(len(places)):
         largest, best = 0.0, zeros(WIDTH)
         for i in range(len(target)):
             residual[i] = target[i] - curve[i]
@@ -115,7 +145,7 @@ def add_shapelets(
             for at in range(i, 3 * n, n):
                 ring[at], ring[len(ring) // 2 + at] = residual[i].real, residual[i].imag
         if largest < exact:
-            return
+            return step
         for block in range(blocks):
             _fold(ring, block * WIDTH, n, folded)
             for pair in range(2):
@@ -136,6 +166,6 @@ def add_shapelets(
                             atom = _solve(residual, waves, whitening, sigma, mu)
                             if atom[0] > winner[0] * _TIE:
                                 winner, place = atom, (sigma, mu)
-        for i in range(n):
-            cos, sin = waves[0, place[0], i - place[1]], waves[1, place[0], i - place[1]]
-            curve[i] += cos * winner[1] + sin * winner[2]
+        places[step, 0], places[step, 1] = place
+        _add(curve, waves, place[0], place[1], winner)
+    return len(places)

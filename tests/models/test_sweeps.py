@@ -65,6 +65,15 @@ def test_the_same_dots_under_several_names_are_completed_once():
     assert found.offsets[:, :4] == pytest.approx(np.outer(found.values["share"], sizes[:4]))
 
 
+@pytest.mark.parametrize("name", ["shapelet", "formlet"])
+def test_a_sweep_after_a_prediction_does_not_search_again(name, monkeypatch, tmp_path):
+    model = configure(name)
+    monkeypatch.setenv("AMODAL_CACHE", str(tmp_path))
+    predicted = predict(CASES, {}, [model]).table["prediction_deg"].to_numpy()
+    monkeypatch.setattr(model.code, f"find_{name}s", pytest.fail)
+    assert sweep(CASES, model).offsets[-1] == pytest.approx(predicted)
+
+
 def test_a_setting_that_the_analyst_gave_is_not_fitted():
     assert sweep(CASES, configure("elastica", lam=20)).offsets.shape == (0, 4)
 
