@@ -5,6 +5,8 @@ versions of the numerical libraries, so an entry cannot be stale.
 """
 
 import hashlib
+import io
+import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -43,16 +45,20 @@ def model_version() -> str:
 
 def key_of(*parts: Any) -> str:
     """The key of any mixture of numbers, text, arrays, lists and dictionaries."""
-    import joblib
-
-    return joblib.hash([model_version(), parts], "sha1")
+    content = io.BytesIO()
+    pickler = pickle.Pickler(content, protocol=4)
+    pickler.fast = (
+        True  # without its memo, equal values give equal bytes, be they one object or two
+    )
+    pickler.dump([model_version(), parts])
+    return hashlib.sha256(content.getbuffer()).hexdigest()
 
 
 def remember(compute: Callable[[], Value], *inputs: Any) -> Value:
     """What `compute` returns, computed once for these inputs. An exception is not remembered."""
     if _stamps() == _STAMPS:  # after an edit under a running notebook, which code runs is unknown
         with suppress(OSError):  # a cache that cannot be written only costs time
-            return _memory(cache_dir())(key_of(*inputs), compute)
+            return pickle.loads(_memory(cache_dir())(key_of(*inputs), compute))
     return compute()
 
 
@@ -66,5 +72,6 @@ def _memory(folder: Path) -> Any:
     return memory.cache(_result, ignore=["compute"])
 
 
-def _result(key: str, compute: Callable[[], Value]) -> Value:
-    return compute()
+def _result(key: str, compute: Callable[[], Value]) -> bytes:
+    """Pickled already, since joblib's own pickler is written in Python and slow on small arrays."""
+    return pickle.dumps(compute(), protocol=4)

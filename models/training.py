@@ -1,14 +1,17 @@
 """Choosing the shapes that models may learn from, and cutting gaps in them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 
 import numpy as np
 
+from amodal.models.chord import Real, crossing
+from amodal.models.frame import Complex
 from amodal.models.interface import Case, Training
-from amodal.stimuli.gaps import MIN_VISIBLE, Stimulus, random_gaps
-from amodal.stimuli.geometry import Points, radii
+from amodal.stimuli.gaps import MIN_VISIBLE
+from amodal.stimuli.geometry import Points, as_complex, as_points, radii, shape_unit, signed_area
 from amodal.stimuli.similarity import duplicate_groups
 
 SHAPES = 90  # a full training set
@@ -19,14 +22,45 @@ _USUAL_DOTS = (30, 480)  # other counts train on the nearer of these
 Shapes = Mapping[str, Points]
 
 
-def training_gaps(shapes: Shapes, n_hidden: int, per_shape: int) -> list[tuple[str, Stimulus]]:
-    """Unambiguous gaps at seeded random places, each with its shape's name."""
-    rng = np.random.default_rng(0)
-    return [
-        (name, stimulus)
-        for name in sorted(shapes)
-        for stimulus in islice(random_gaps(shapes[name], n_hidden, rng), per_shape)
-    ]
+@dataclass(frozen=True, eq=False)
+class Gaps:
+    """Gaps in training shapes, a row each."""
+
+    owners: list[str]  # the shapes' names
+    visible: Points  # counter-clockwise
+    chord: Real
+    truth: Real
+    shape_unit: Real
+
+
+def training_gaps(shapes: Shapes, n_hidden: int, per_shape: int) -> Gaps:
+    """Unambiguous gaps at seeded random places: those of `random_gaps`, cut many at a time."""
+    rng, names = np.random.default_rng(0), sorted(shapes)
+    cuts = [_clear_gaps(shapes[name], n_hidden, per_shape, rng) for name in names]
+    counts = [len(truth) for _, truth in cuts]
+    if not sum(counts):
+        return Gaps([], np.empty((0, MIN_VISIBLE, 2)), *np.empty((3, 0)))
+    visible, truth = map(np.concatenate, zip(*cuts, strict=True))
+    units = np.repeat([shape_unit(shapes[name]) for name in names], counts)
+    chord = abs(visible[:, 0] - visible[:, -1])
+    return Gaps(np.repeat(names, counts).tolist(), as_points(visible), chord, truth, units)
+
+
+def _clear_gaps(
+    points: Points, n_hidden: int, count: int, rng: np.random.Generator
+) -> tuple[Complex, Real]:
+    """The visible dots and the truth of a shape's first unambiguous gaps."""
+    dots, z = len(points), as_complex(points)
+    first_hidden = rng.permutation(dots)[:, None]
+    if signed_area(points) < 0:
+        z, first_hidden = z[::-1], -first_hidden - n_hidden
+    missing = z[(first_hidden + np.arange(-1, n_hidden + 1)) % dots]
+    a, b = missing[:, :1], missing[:, -1:]
+    rows = np.flatnonzero(a != b)
+    truth, crossings = crossing(((missing - (a + b) / 2) * (b - a).conj())[rows])
+    clear = np.flatnonzero(crossings == 1)[:count]
+    visible = z[(first_hidden[rows[clear]] + np.arange(n_hidden, dots)) % dots]
+    return visible, truth[clear] / abs(b - a)[rows[clear], 0]
 
 
 @cache

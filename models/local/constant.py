@@ -33,12 +33,11 @@ def _default_share(dots: int, n_hidden: int) -> float:
 
 def _best(shapes: Shapes, n_hidden: int) -> float:
     """Errors count in shape units, so the least absolute error is at a weighted median."""
-    gaps = [gap for _, gap in training_gaps(shapes, n_hidden, GAPS_PER_SHAPE)]
-    if not gaps:
+    gaps = training_gaps(shapes, n_hidden, GAPS_PER_SHAPE)
+    if not gaps.owners:
         raise ModelFailure(
             "there is no shape to train on; give it, as in --set constant.share=0.02"
         )
-    truth, length, unit = np.array(
-        [(gap.truth, len(gap.points) * spacing(gap.visible), gap.shape_unit) for gap in gaps]
-    ).T
-    return float(np.quantile(truth / length, 0.5, method="inverted_cdf", weights=length / unit))
+    length = np.array([(len(visible) + n_hidden) * spacing(visible) for visible in gaps.visible])
+    weights = length / gaps.shape_unit
+    return float(np.quantile(gaps.truth / length, 0.5, method="inverted_cdf", weights=weights))

@@ -99,16 +99,14 @@ def _errors(shapes: Shapes, n_hidden: int, segments: int) -> tuple[list[str], np
 
     def compute() -> tuple[list[str], np.ndarray]:
         per_shape = max(GAPS_PER_SHAPE, SHAPES * GAPS_PER_SHAPE // len(shapes))
-        named = training_gaps(shapes, n_hidden, per_shape)
-        if not named:
+        gaps = training_gaps(shapes, n_hidden, per_shape)
+        if not gaps.owners:
             raise ModelFailure(_NO_SHAPES)
-        owners, gaps = zip(*named, strict=True)
-        offsets = np.empty((len(gaps), len(LAMBDAS)))
-        angles = np.array([end_angles(gap.visible) for gap in gaps])
+        offsets = np.empty((len(gaps.owners), len(LAMBDAS)))
+        angles = np.array([end_angles(visible) for visible in gaps.visible])
         sweep(angles, LAMBDAS, MIDDLE, np.empty((segments + 1, 2)), offsets)
         if np.isnan(offsets).any():
             raise ModelFailure("the search for the least energy did not converge in training")
-        chord, truth, unit = np.array([(g.line.chord, g.truth, g.shape_unit) for g in gaps]).T
-        return list(owners), (abs(offsets.T * chord - truth) / unit).T.copy()
+        return gaps.owners, (abs(offsets.T * gaps.chord - gaps.truth) / gaps.shape_unit).T.copy()
 
     return remember(compute, "λ", sorted(shapes.items()), n_hidden, segments)

@@ -18,6 +18,8 @@ _TOLERANCE = 1e-7  # the share of the energy that a last step saves; convergence
 _STEPS, _HALVINGS = 200, 40  # limits that only end a search which is failing
 _ENOUGH_DESCENT = 1e-4  # Armijo's rule: the share of the promised saving that a step must make
 _TIE = 1e-9  # of ways whose energies differ by a smaller share, the first wins
+_WAYS = 5  # of turning at the two ends, and the balloon
+_TRUST = 0.9  # in a bound that rests on a search, which may have missed a slightly lower minimum
 _LONGEST_STEP = 1.0  # radians
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(8, -1, -1))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(8, -1, -1))
@@ -146,19 +148,20 @@ def _floor(first: float, last: float, lam: float, via_zero: bool) -> float:
     return lam + 0.9 * 4 * math.sqrt(2 * lam) * turning  # segments cost a little less than arcs
 
 
-@kernel("f8(f8, f8, f8, f8[:, ::1])")
-def solve(start: float, end: float, lam: float, points: np.ndarray) -> float:
+@helper
+def _least(start: float, end: float, lam: float, points: np.ndarray, excess: np.ndarray) -> float:
     """Fill `points` with the least-energy curve from (0, 0) to (1, 0); return its energy.
 
     The end directions are in [−π, π]. Each can be reached by turning left or right, and the long
     way round can cost less, so all four ways are tried unless a bound rules them out.
+    A way's `excess` of energy over λ never falls as λ grows, so a smaller λ's is such a bound too.
     """
     n = len(points) - 1
     curve, work, least = np.empty((3, n)), np.empty((6, n)), math.inf
-    for way in range(5 if lam < 1 else 4):
+    for way in range(_WAYS if lam < 1 else _WAYS - 1):
         first = start - math.copysign(2 * math.pi, start) * (way & 1)
         last = end - math.copysign(2 * math.pi, end) * (way >> 1 & 1)
-        if _floor(first, last, lam, way == 3) > least:
+        if max(_floor(first, last, lam, way == 3), lam + _TRUST * excess[way]) > least:
             continue
         # Start from end bends that fade along the curve, as they do at small angles. At λ = 0
         # those go as (1 − t)(1 − 3t), so the rate of fading is then 3.
@@ -172,6 +175,7 @@ def solve(start: float, end: float, lam: float, points: np.ndarray) -> float:
                 t = (i + 0.5) / n
                 curve[0, i] = first + (last - first) * (t - 0.5 * _cos_sin(2 * math.pi * t)[1])
         energy = _descend(curve, work, first, last, lam)
+        excess[way] = energy - lam if energy < math.inf else 0.0
         if energy < least * (1 - _TIE):
             least, reach = energy, 0.0
             points[0, 0] = points[0, 1] = 0.0
@@ -183,15 +187,23 @@ def solve(start: float, end: float, lam: float, points: np.ndarray) -> float:
     return least
 
 
+@kernel("f8(f8, f8, f8, f8[:, ::1])")
+def solve(start: float, end: float, lam: float, points: np.ndarray) -> float:
+    """`_least` for one λ alone."""
+    return _least(start, end, lam, points, np.zeros(_WAYS))
+
+
 @kernel("void(f8[:, ::1], f8[::1], f8, f8[:, ::1], f8[:, ::1])")
 def sweep(
     angles: np.ndarray, lams: np.ndarray, at: float, points: np.ndarray, offsets: np.ndarray
 ) -> None:
     """Fill in the offset at x = `at`, in chords, for each pair of end directions (row) and λ (column)."""
-    found = np.empty(len(points))
+    found, excess = np.empty(len(points)), np.zeros(_WAYS)
     for row in range(len(angles)):
         for column in range(len(lams)):
-            count, energy = 0, solve(angles[row, 0], angles[row, 1], lams[column], points)
+            if column == 0 or lams[column] < lams[column - 1]:
+                excess[:] = 0.0
+            count, energy = 0, _least(angles[row, 0], angles[row, 1], lams[column], points, excess)
             for i in range(len(points) - 1):
                 x, next_x = points[i, 0] - at, points[i + 1, 0] - at
                 if (x < 0) != (next_x < 0):

@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,6 +12,7 @@ from amodal.models import complete
 from amodal.models.interface import ModelFailure
 from amodal.models.local.elastica import LAMBDAS
 from amodal.models.training import default_training, training_gaps
+from amodal.stimuli.gaps import random_gaps
 from amodal.stimuli.geometry import as_complex, as_points
 
 angles = st.floats(-np.pi, np.pi) | st.sampled_from([-np.pi, -np.pi / 2, 0, np.pi / 2, np.pi])
@@ -137,9 +140,8 @@ def test_a_doubled_end_dot_is_a_failure_not_a_guess():
 def test_the_default_lambda_is_the_best_on_90_natural_shapes_and_inside_the_range(percent):
     s = stimulus_of(0, percent)
     lam = complete("elastica", s.visible, s.n_hidden).details["lam"]
-    gaps = [
-        gap for _, gap in training_gaps(default_training(120, s.n_hidden).shapes, s.n_hidden, 10)
-    ]
+    rng, shapes = np.random.default_rng(0), default_training(120, s.n_hidden).shapes
+    gaps = [g for n in sorted(shapes) for g in islice(random_gaps(shapes[n], s.n_hidden, rng), 10)]
     assert len(gaps) == 900
 
     def mae(lam):
@@ -150,3 +152,14 @@ def test_the_default_lambda_is_the_best_on_90_natural_shapes_and_inside_the_rang
 
     assert LAMBDAS[0] < lam < LAMBDAS[-1]
     assert mae(lam) < min(mae(lam * factor) for factor in (0.25, 2**-0.5, 2**0.5, 4))
+
+
+@pytest.mark.parametrize(("way", "n_hidden", "count"), [(1, 11, 10), (-1, 59, 200)])
+def test_training_gaps_are_those_that_are_cut_one_by_one(way, n_hidden, count):
+    shapes = {str(i): stimulus_of(i).points[::way] for i in range(5)}
+    found, rng = training_gaps(shapes, n_hidden, count), np.random.default_rng(0)
+    named = [(n, g) for n in shapes for g in islice(random_gaps(shapes[n], n_hidden, rng), count)]
+    assert found.owners == [name for name, _ in named]
+    np.testing.assert_array_equal(found.visible, [gap.visible for _, gap in named])
+    expected = [(g.line.chord, g.truth, g.shape_unit) for _, g in named]
+    np.testing.assert_allclose(np.c_[found.chord, found.truth, found.shape_unit], expected)
