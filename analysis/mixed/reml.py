@@ -2,6 +2,7 @@
 
 The search runs over t, where a variance ratio is sinh²(t) / (the answers behind one effect). The
 deviance is even in t, so a variance of zero is an ordinary minimum; for large t it is near linear.
+Complete data need no search: their mean squares give the answer.
 """
 
 from dataclasses import replace
@@ -26,6 +27,32 @@ def fit(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     """Each test's contrasts, their variance and its degrees of freedom; NaN if the search fails."""
     total = sums.within + sums.between @ layout.group_raters
     sums = replace(sums, within=sums.within + LEAST_RESIDUAL * total)
+    return _closed_form(layout, sums) if layout.complete else _search(layout, sums)
+
+
+def _closed_form(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A source whose mean square is below the residual's has no variance, and joins the residual."""
+    n_participants, n_stimuli = layout.answered.shape
+    totals = sums.shared[:, 0, :, 0]  # of each condition's stimulus means, times √participants
+    squares, dfs = _squares(layout, sums)
+    squares[:, 0] -= (totals**2).sum(axis=2) @ (1 / (layout.share * n_stimuli))
+    dfs = dfs * totals.shape[-1]
+    mean_squares = squares / np.maximum(dfs, 1)
+    is_residual = np.array([False, False, False, True])
+    # Pooling the lowest first gives the least of all pooled mean squares, which is the residual's.
+    pools = is_residual | (mean_squares[:, None] <= mean_squares[..., None])
+    residual = (np.matvec(pools, squares) / (pools @ dfs)).min(axis=1, keepdims=True)
+    pooled = is_residual | (mean_squares <= residual)
+    # The contrast's variance is in proportion to stimuli + participants − residual.
+    signs = np.array([1, 1, 0, -1])
+    own, rest = ~pooled * signs * mean_squares, pooled @ signs * residual[:, 0]
+    variance = own.sum(axis=1) + rest
+    doubt = own**2 @ (1 / np.maximum(dfs, 1)) + rest**2 / (pooled @ dfs)
+    estimate = totals.sum(axis=1) / (n_stimuli * np.sqrt(n_participants))
+    return estimate, variance / layout.answered.size, variance**2 / doubt
+
+
+def _search(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     n_tests, n_conditions, n_participants, n_contrasts = sums.own.shape
     n_answers = layout.raters.sum()
     sizes = n_answers / np.array([len(layout.condition), n_participants, n_participants])
@@ -83,17 +110,26 @@ def _stencil(n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def _start(layout: Layout, sums: Sums) -> np.ndarray:
-    """From ratios of mean squares, which on complete data are the answer unless one is below 1."""
+    """From ratios of mean squares."""
+    squares, dfs = _squares(layout, sums)
+    mean_squares = squares / np.maximum(dfs, 1)
+    ratios = mean_squares[:, :-1] / mean_squares[:, -1:]
+    # The deviance is level at t = 0, so a search from there would never leave.
+    return np.arccosh(np.sqrt(np.maximum(ratios, 1.01)))
+
+
+def _squares(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray]:
+    """Sums of squares [test, source] and a contrast's degrees of freedom, as if none were missing.
+
+    The sources are stimuli, participants, profiles and the residual.
+    """
     n_participants, n_conditions = layout.counts.shape
     n_stimuli = len(layout.condition)
     stimuli = sums.between @ layout.group_raters
     profiles = ((sums.own**2).sum(axis=3) / np.maximum(layout.counts.T, 1)).sum(axis=(1, 2))
     people = (sums.own.sum(axis=1) ** 2).sum(axis=2) @ (1 / layout.counts.sum(axis=1))
     profiles_df = np.count_nonzero(layout.counts) - n_conditions
-    residual_df = max(layout.raters.sum() - n_stimuli - profiles_df, 1)
-    residual = (sums.within - profiles) / residual_df
+    residual_df = layout.raters.sum() - n_stimuli - profiles_df
     dfs = [n_stimuli - n_conditions, n_participants - 1, profiles_df - n_participants + 1]
-    mean_squares = np.column_stack([stimuli, people, profiles - people]) / np.maximum(dfs, 1)
-    ratios = mean_squares / residual[:, None]
-    # The deviance is level at t = 0, so a search from there would never leave.
-    return np.arccosh(np.sqrt(np.maximum(ratios, 1.01)))
+    squares = np.column_stack([stimuli, people, profiles - people, sums.within - profiles])
+    return squares, np.array([*dfs, residual_df])

@@ -8,18 +8,26 @@ from amodal.analysis.mixed import reml
 from amodal.analysis.mixed.likelihood import Layout, Sums, evaluate
 
 
-def problem(seed):
-    """Scores with holes, where some participants answered the same stimuli."""
+def problem(seed, kind="holes"):
+    """Scores with holes, where some participants answered the same stimuli.
+
+    With "many", there are so many patterns that LAPACK's routines are called one by one.
+    """
     rng = np.random.default_rng(seed)
     n_conditions, n_contrasts = rng.integers(1, 4, 2)
     condition = np.repeat(np.arange(n_conditions), rng.integers(3, 7, n_conditions))
     patterns = rng.random((3, len(condition))) < 0.7
     patterns[:, 0] = patterns[0] = True
-    layout = Layout(patterns[[0, 0, 0, 1, 1, 2]], condition)
-    shapes = [(6, len(condition)), (1, len(condition)), (6, 1)]
+    answered = patterns[[0, 0, 0, 1, 1, 2]] | (kind == "complete")
+    if kind == "many":
+        condition = np.tile(condition, 2)
+        answered = np.r_[np.tile(answered, 2), rng.random((16, len(condition))) < 0.6]
+        answered[:, 0] = True
+    layout, n = Layout(answered, condition), len(answered)
+    shapes = [(n, len(condition)), (1, len(condition)), (n, 1)]
     sds = [1, *rng.choice([0, 0.5, 5], 2)]
     scores = sum(rng.normal(0, sd, (n_contrasts, *s)) for sd, s in zip(sds, shapes, strict=True))
-    scores += rng.normal(0, rng.choice([0, 2]), (n_contrasts, 6, n_conditions))[..., condition]
+    scores += rng.normal(0, rng.choice([0, 2]), (n_contrasts, n, n_conditions))[..., condition]
     means = (scores * layout.answered).sum(axis=1) / layout.raters
     deviations = (scores - means[:, None]) * layout.answered
     return layout, scores, Sums.of(layout, means[None], deviations[None])
@@ -41,19 +49,22 @@ def dense(layout, scores, ratios):
     return y.shape[1] * log_det + df * np.log(squares), layout.share @ means, variance
 
 
+@pytest.mark.parametrize("kind", ["holes", "many", "complete"])
 @pytest.mark.parametrize("seed", range(20))
-def test_the_likelihood_is_the_dense_one(seed):
-    layout, scores, sums = problem(seed)
+def test_the_likelihood_is_the_dense_one(seed, kind):
+    layout, scores, sums = problem(seed, kind)
     points = np.random.default_rng(seed).choice([0, 0.01, 1, 30], (4, 3))
+    points = np.r_[points, points[:2] + np.array([0, 2, 0])]  # these share most of the work
     found = evaluate(layout, sums, points[None])
     for index, ratios in enumerate(points):
         for value, expected in zip(found, dense(layout, scores, ratios), strict=True):
             np.testing.assert_allclose(value[0, index], expected, rtol=1e-7)
 
 
+@pytest.mark.parametrize("kind", ["holes", "complete"])
 @pytest.mark.parametrize("seed", range(20))
-def test_the_search_finds_the_optimum_also_where_a_variance_is_zero(seed):
-    layout, scores, sums = problem(seed)
+def test_the_fit_finds_the_optimum_also_where_a_variance_is_zero(seed, kind):
+    layout, scores, sums = problem(seed, kind)
     best = minimize(
         lambda logs: dense(layout, scores, np.expm1(logs))[0],
         np.ones(3),
@@ -65,3 +76,11 @@ def test_the_search_finds_the_optimum_also_where_a_variance_is_zero(seed):
     found, found_variance, _ = reml.fit(layout, sums)
     assert found_variance[0] == pytest.approx(variance, rel=1e-3)
     assert found[0] == pytest.approx(contrasts, abs=1e-3 * variance**0.5)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_on_complete_data_the_closed_form_has_the_degrees_of_freedom_of_the_search(seed):
+    layout, _, sums = problem(seed, "complete")
+    assert reml._closed_form(layout, sums)[2] == pytest.approx(
+        reml._search(layout, sums)[2], rel=1e-3
+    )
