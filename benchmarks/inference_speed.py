@@ -1,13 +1,16 @@
-"""CPU time of the tables for all three measures, as the study grows."""
+"""CPU time of the tables for all three measures, as the study grows, and of single tests."""
 
 import sys
 import time
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from amodal.analysis.completion import inference
+from amodal.analysis.mixed import crossed
+from amodal.analysis.mixed.values import Values
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from cohorts import World
@@ -32,9 +35,26 @@ def seconds(world):
     return time.process_time() - start
 
 
+def one_test(participant_sd, repeats=300):
+    """Seconds for one hypothesis on complete data of 12 × 600, as in a power analysis."""
+    rng, stimuli = np.random.default_rng(0), np.arange(600)
+    taken, weights = 0, np.full((1, 1, 6), 1 / 6)
+    for _ in range(repeats):
+        scores = rng.normal(size=(12, 600)) + rng.normal(size=600)
+        scores += rng.normal(0, participant_sd, (12, 1))
+        means, answered = scores.mean(axis=0, keepdims=True), np.ones((12, 600), bool)
+        values = Values(means, (scores - means)[None], answered, stimuli % 6, stimuli)
+        start = time.process_time()
+        crossed.test(values, [weights])
+        taken += time.process_time() - start
+    return taken / repeats
+
+
 if __name__ == "__main__":
     with threadpool_limits(1):
         seconds(World())
+        for sd in (0.3, 0):
+            print(f"One test on complete data, participants' SD {sd}: {one_test(sd) * 1e3:.2f} ms")
         for state, world in STATES.items():
             times = {name: seconds(replace(world, **change)) for name, change in GROWTH.items()}
             for name, taken in times.items():

@@ -2,10 +2,10 @@
 
 The search runs over t, where a variance ratio is sinh²(t) / (the answers behind one effect). The
 deviance is even in t, so a variance of zero is an ordinary minimum; for large t it is near linear.
-Complete data need no search: their mean squares give the answer.
 """
 
 from dataclasses import replace
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -21,17 +21,27 @@ NUDGE = 0.1  # in t: the step that frees a variance from zero
 ITERATIONS = 100  # a fit that needs more is reported as failed
 # Scores without any residual have an unbounded likelihood. This share of noise bounds it.
 LEAST_RESIDUAL = 1e-6
+# With this many patterns of answers, an evaluation is dear, and the mean squares are a close guess.
+MANY_ROWS = 30
+SURELY_ZERO = 0.9  # there, a ratio of mean squares below which a variance starts at zero
+LAST_STEP = 5e-5  # and in t, a step so short that it is taken along the gradients, unchecked
 
 
-def fit(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each test's contrasts, their variance and its degrees of freedom; NaN if the search fails."""
+def fit(
+    layout: Layout, sums: Sums, closed_form: bool = False
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each test's contrasts, their variance and its degrees of freedom; NaN if the search fails.
+
+    With `closed_form`, complete data are fitted from their mean squares, which is faster. Reports
+    do without: the search stops a little short, and their digits must stay those of release 0.1.0.
+    """
     total = sums.within + sums.between @ layout.group_raters
     sums = replace(sums, within=sums.within + LEAST_RESIDUAL * total)
-    return _closed_form(layout, sums) if layout.complete else _search(layout, sums)
+    return _closed_form(layout, sums) if closed_form and layout.complete else _search(layout, sums)
 
 
 def _closed_form(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A source whose mean square is below the residual's has no variance, and joins the residual."""
+    """A source whose mean square is below the residual's has no variance, and joins that."""
     n_participants, n_stimuli = layout.answered.shape
     totals = sums.shared[:, 0, :, 0]  # of each condition's stimulus means, times √participants
     squares, dfs = _squares(layout, sums)
@@ -82,11 +92,16 @@ def _search(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray, np.ndar
         gain = -np.vecdot(step, gradient)
         worse = deviance[:, 0] > best[active]
         stalled = np.abs(at[active] - best_at[active]).max(axis=1) < STALLED
-        done = np.where(worse, stalled, (gain < TOLERANCE) & ~stuck.any(axis=1))
+        short = (np.abs(step).max(axis=1) < LAST_STEP) & ~worse & (len(layout.merge) >= MANY_ROWS)
+        done = np.where(worse, stalled, (short | (gain < TOLERANCE)) & ~stuck.any(axis=1))
         change = np.log(variances[done]) @ gradient_of
         uncertainty = np.vecdot(change, np.matvec(inverse[done], change))
         df[active[done]] = 1 / (uncertainty + 1 / (n_contrasts * (n_answers - n_conditions)))
-        estimate[active[done]], variance[active[done]] = contrasts[done, 0], variances[done, 0]
+        last = (step * short[:, None])[done]
+        estimate[active[done]] = contrasts[done, 0] + np.vecmat(
+            last @ gradient_of.T, contrasts[done]
+        )
+        variance[active[done]] = variances[done, 0] * np.exp(np.vecdot(change, last))
 
         better = active[~worse]
         best_at[better], best[better] = at[better], deviance[~worse, 0]
@@ -98,6 +113,7 @@ def _search(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray, np.ndar
     return estimate, variance, df
 
 
+@cache
 def _stencil(n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Offsets, zero first, and the weights that make values there a gradient and a Hessian."""
     axes = np.eye(n)
@@ -114,8 +130,9 @@ def _start(layout: Layout, sums: Sums) -> np.ndarray:
     squares, dfs = _squares(layout, sums)
     mean_squares = squares / np.maximum(dfs, 1)
     ratios = mean_squares[:, :-1] / mean_squares[:, -1:]
-    # The deviance is level at t = 0, so a search from there would never leave.
-    return np.arccosh(np.sqrt(np.maximum(ratios, 1.01)))
+    zero = (ratios < SURELY_ZERO) & (len(layout.merge) >= MANY_ROWS)
+    # The deviance is level at t = 0, so leaving takes a nudge: start there only if it is likely.
+    return np.arccosh(np.sqrt(np.where(zero, 1, np.maximum(ratios, 1.01))))
 
 
 def _squares(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,7 @@
 """The structured likelihood and its search, against the same model written with dense matrices."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
@@ -61,9 +63,9 @@ def test_the_likelihood_is_the_dense_one(seed, kind):
             np.testing.assert_allclose(value[0, index], expected, rtol=1e-7)
 
 
-@pytest.mark.parametrize("kind", ["holes", "complete"])
+@pytest.mark.parametrize(("kind", "closed_form"), [*product(["holes", "complete"], [False, True])])
 @pytest.mark.parametrize("seed", range(20))
-def test_the_fit_finds_the_optimum_also_where_a_variance_is_zero(seed, kind):
+def test_the_fit_finds_the_optimum_also_where_a_variance_is_zero(seed, kind, closed_form):
     layout, scores, sums = problem(seed, kind)
     best = minimize(
         lambda logs: dense(layout, scores, np.expm1(logs))[0],
@@ -73,7 +75,7 @@ def test_the_fit_finds_the_optimum_also_where_a_variance_is_zero(seed, kind):
         tol=1e-12,
     )
     _, contrasts, variance = dense(layout, scores, np.expm1(best.x))
-    found, found_variance, _ = reml.fit(layout, sums)
+    found, found_variance, _ = reml.fit(layout, sums, closed_form)
     assert found_variance[0] == pytest.approx(variance, rel=1e-3)
     assert found[0] == pytest.approx(contrasts, abs=1e-3 * variance**0.5)
 
@@ -81,6 +83,15 @@ def test_the_fit_finds_the_optimum_also_where_a_variance_is_zero(seed, kind):
 @pytest.mark.parametrize("seed", range(20))
 def test_on_complete_data_the_closed_form_has_the_degrees_of_freedom_of_the_search(seed):
     layout, _, sums = problem(seed, "complete")
-    assert reml._closed_form(layout, sums)[2] == pytest.approx(
-        reml._search(layout, sums)[2], rel=1e-3
-    )
+    assert reml.fit(layout, sums, True)[2] == pytest.approx(reml.fit(layout, sums)[2], rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_short_cuts_for_many_participants_give_the_fit_of_the_full_search(seed, monkeypatch):
+    layout, _, sums = problem(seed, "many")
+    contrasts, variance, df = reml.fit(layout, sums)
+    monkeypatch.setattr(reml, "MANY_ROWS", 1)
+    found = reml.fit(layout, sums)
+    assert found[0] == pytest.approx(contrasts, abs=1e-5 * variance[0] ** 0.5)
+    assert found[1] == pytest.approx(variance, rel=1e-5)
+    assert found[2] == pytest.approx(df, rel=5e-4)
