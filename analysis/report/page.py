@@ -2,8 +2,11 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from amodal.analysis.report.helper import Helper
 from amodal.analysis.report.style import render
 from amodal.analysis.report.words import number, p_value
 from amodal.common.console import progress
@@ -24,13 +28,23 @@ _WORDS = {"percent": "(%)", "lam": "λ", "epsilon1": "ε1", "epsilon2": "ε2"} |
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plot:
-    """Saved as figures/NAME.png and .pdf."""
+    """Saved as figures/NAME.png and .pdf.
+
+    A `partial` that builds the figure can be drawn on another core. See `drawing_ahead`.
+    """
 
     name: str
     caption: str
-    figure: Figure
+    figure: Figure | partial[Figure]
+
+    def __post_init__(self) -> None:
+        if artist := _artist.get():
+            artist.offer(self)
+
+    def built(self) -> Figure:
+        return self.figure() if isinstance(self.figure, partial) else self.figure
 
 
 @dataclass(frozen=True)
@@ -63,16 +77,74 @@ class Section:
     cautions: Sequence[str] = ()
 
 
+Drawing = tuple[dict[str, bytes], float]  # a figure's files by suffix, and its width in inches
+
+
+def _draw(
+    save: Callable[[Figure, str], dict[str, bytes]], build: Callable[[], Figure], stamp: str
+) -> Drawing:
+    figure = build()
+    return save(figure, stamp), figure.get_figwidth()
+
+
+@dataclass(eq=False)
+class _Artist:
+    """Shares out the figures of one report between this process and a helper."""
+
+    stamp: str
+    helper: Helper
+
+    def offer(self, plot: Plot) -> None:
+        if isinstance(plot.figure, partial):
+            self.helper.offer(plot, partial(_draw, render, plot.figure, self.stamp))
+
+    def draw(self, plot: Plot) -> Drawing:
+        return self.helper.take(plot) or _draw(render, plot.built, self.stamp)
+
+
+_artist: ContextVar[_Artist | None] = ContextVar("artist", default=None)
+
+
+@contextmanager
+def drawing_ahead(stamp: str) -> Iterator[None]:
+    """Within this, another core starts on each `Plot` of a `partial` as soon as it is made.
+
+    `write_page`, called within it with the same stamp, then finds most figures ready.
+    """
+    with _artist_for(stamp) as artist:
+        artist.helper.start()
+        yield
+
+
+@contextmanager
+def _artist_for(stamp: str) -> Iterator[_Artist]:
+    if (artist := _artist.get()) and artist.stamp == stamp:
+        yield artist
+        return
+    with Helper(__name__) as helper:
+        token = _artist.set(artist := _Artist(stamp, helper))
+        try:
+            yield artist
+        finally:
+            _artist.reset(token)
+
+
 def write_page(
     folder: Path, title: str, lead: str, stamp: str, sections: Sequence[Section]
 ) -> None:
     """Write report.html, its figures and its tables. `stamp` marks the page and every figure."""
     (folder / "figures").mkdir(exist_ok=True)
     taken: set[str] = set()
-    blocks: list[list[dict[str, Any]]] = [[] for _ in sections]
-    work = [(index, block) for index, section in enumerate(sections) for block in section.blocks]
-    for index, block in progress(work, "Writing the report"):
-        blocks[index].append(_write_block(block, folder, stamp, taken))
+    plots = [block for section in sections for block in section.blocks if isinstance(block, Plot)]
+    with _artist_for(stamp) as artist:
+        for plot in plots:
+            artist.offer(plot)
+        # The helper works from the first to the last, so the two meet only once.
+        drawn = {plot: artist.draw(plot) for plot in progress(plots[::-1], "Drawing the figures")}
+    blocks = [
+        [_write_block(block, folder, drawn, taken) for block in section.blocks]
+        for section in sections
+    ]
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
     )
@@ -82,20 +154,19 @@ def write_page(
     (folder / "report.html").write_text(html, encoding="utf-8")
 
 
-def _write_block(block: Block, folder: Path, stamp: str, taken: set[str]) -> dict[str, Any]:
+def _write_block(
+    block: Block, folder: Path, drawn: dict[Plot, Drawing], taken: set[str]
+) -> dict[str, Any]:
     if isinstance(block, str):
         return {"kind": "text", "text": block}
     if isinstance(block, Heading):
         return {"kind": "heading", "text": block.text}
     if isinstance(block, Plot):
         path = _free_path("figures", block.name, taken)
-        files = render(block.figure, stamp)
+        files, inches = drawn[block]
         for suffix, content in files.items():
             (folder / f"{path}.{suffix}").write_bytes(content)
-        png, width = (
-            base64.b64encode(files["png"]).decode(),
-            round(block.figure.get_figwidth() * 110),
-        )
+        png, width = base64.b64encode(files["png"]).decode(), round(inches * 110)
         return {"kind": "plot", "text": block.caption, "path": path, "png": png, "width": width}
     path = _free_path(block.folder, block.name, taken) + ".csv"
     (folder / path).parent.mkdir(exist_ok=True)

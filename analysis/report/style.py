@@ -4,7 +4,6 @@ Draw inside a function decorated with `@styled`, on a figure from `panels`. Text
 mathtext, since it holds users' names; so a log axis needs `plain_log_ticks`.
 """
 
-import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, cycle
@@ -17,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
+from amodal.analysis.report import saving
 from amodal.common.figures import figure_settings
 
 GREY = "#777777"
@@ -24,6 +24,7 @@ WARNING = "#B3261E"
 _SETTINGS: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 9.5,
+    "axes.titley": 1.0,  # placing titles automatically measures every tick label again
     "figure.titlesize": 11,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -103,8 +104,5 @@ def render(figure: Figure, stamp: str = "") -> dict[str, bytes]:
         title = figure.get_suptitle()
         figure.set_figheight(figure.get_figheight() + (0 if title else 0.2))
         figure.suptitle(f"{stamp}: {title}" if title else stamp, color=WARNING)
-    png, pdf = io.BytesIO(), io.BytesIO()
-    figure.savefig(png, format="png")
-    figure.set_layout_engine("none")  # laying out is half the cost, and once is enough
-    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return {"png": png.getvalue(), "pdf": pdf.getvalue()}
+    with saving.laid_out(figure):
+        return {"png": saving.png(figure), "pdf": saving.pdf(figure)}

@@ -1,0 +1,114 @@
+"""A report's figures, against matplotlib's own saving, and the process that draws them ahead."""
+
+import io
+import os
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from fontTools.ttLib import TTFont
+from matplotlib.font_manager import findfont, get_font
+from PIL import Image
+
+from amodal.analysis import plots
+from amodal.analysis.report import helper, saving
+from amodal.analysis.report.helper import Helper
+from amodal.analysis.report.page import Plot, Section, drawing_ahead, write_page
+from amodal.analysis.report.style import legend, looks, panels, render, styled
+
+SHARES = pd.DataFrame({"model": ["linear"], "share": 0.5, "share_low": 0.4, "share_high": 0.7})
+
+
+@pytest.fixture(autouse=True)
+def two_cores(monkeypatch):
+    monkeypatch.setattr(helper, "cpu_count", lambda: 2)
+
+
+@styled
+def example():
+    figure, axes = panels(3, 2, sharey=True)
+    for scale, panel in zip([1, 1e3, 1e-2], axes, strict=True):
+        panel.plot(scale * np.arange(5), np.arange(5) ** 3)
+        panel.set(title="Жук λ", xlabel="first", ylabel="second")
+    legend(figure, looks(["linear", "a long name of a model"]))
+    return figure
+
+
+def test_the_png_has_the_pixels_and_the_resolution_that_matplotlib_saves():
+    plain = io.BytesIO()
+    styled(example().savefig)(plain, format="png")
+    found, expected = Image.open(io.BytesIO(render(example())["png"])), Image.open(plain)
+    np.testing.assert_array_equal(found, expected.convert("RGB"))
+    assert found.info["dpi"] == expected.info["dpi"]
+
+
+def test_the_pdf_has_text_in_a_truetype_font_and_is_the_same_each_time():
+    first, second = (render(example())["pdf"] for _ in range(2))
+    assert first == second
+    assert b"/FontFile2" in first and b"/ToUnicode" in first and b"/Type3" not in first
+
+
+def test_the_shared_font_has_the_outlines_of_usual_and_unusual_characters():
+    path = findfont("DejaVu Sans")
+    wanted = [get_font(path).get_char_index(ord(character)) for character in "a−Ж"]
+    with saving._shared_subset(path, wanted) as subset, TTFont(path) as whole:
+        for index in wanted:
+            found, expected = (
+                font["glyf"][font.getGlyphName(i)].getCoordinates(font["glyf"])[0]
+                for font, i in ((subset.font, subset.glyph_index_map[index]), (whole, index))
+            )
+            assert list(found) == list(expected) != []
+
+
+def finished(own, key):
+    own._jobs[key].result(60)
+    return own.take(key)
+
+
+def test_the_helper_is_another_process_that_outlives_a_failed_job_and_ends_with_its_block():
+    with Helper("os") as own:
+        for key, job in enumerate([partial(int, "x"), partial(print, "noise"), os.getpid]):
+            own.offer(key, job)
+        own.offer("cannot be pickled", lambda: 1)
+        assert finished(own, 2) not in (None, os.getpid())
+        assert own.take(0) is own.take("cannot be pickled") is None
+    assert own._process.poll() is not None
+
+
+def test_a_helper_that_dies_leaves_its_jobs_to_the_caller():
+    with Helper("os") as own:
+        own.offer(0, partial(os._exit, 1))
+        own.offer(1, os.getpid)
+        assert finished(own, 1) is None
+
+
+def test_a_figure_is_the_same_whichever_process_draws_it(tmp_path):
+    with drawing_ahead("Pilot data"):
+        ahead = Plot("ahead", "", partial(plots.shares, SHARES))
+        artist = sys.modules[Plot.__module__]._artist.get()
+        assert artist.helper._jobs[ahead].result(60)
+        blocks = [ahead, Plot("here", "", plots.shares(SHARES))]
+        blocks.append(Plot("local", "", partial(lambda: plots.shares(SHARES))))
+        write_page(tmp_path, "", "", "Pilot data", [Section("", blocks)])
+    for suffix in ("png", "pdf"):
+        files = [path.read_bytes() for path in tmp_path.glob(f"figures/*.{suffix}")]
+        assert len(files) == 3 and len(set(files)) == 1
+
+
+def test_an_error_in_a_figure_reaches_the_caller(tmp_path):
+    broken = Plot("broken", "", partial(plots.shares, SHARES.drop(columns="model")))
+    with pytest.raises(KeyError, match="model"):
+        write_page(tmp_path, "", "", "", [Section("", [broken])])
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import os\nfrom amodal.analysis.report import helper\nprint('ran')\n"
+        "helper.cpu_count = lambda: 2\nwith helper.Helper('os') as own:\n"
+        "    own.offer(0, os.getpid)\n    print(own._jobs[0].result(60) > 0)\n"
+    )
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True)
+    assert (done.stdout.split(), done.stderr) == (["ran", "True"], "")
