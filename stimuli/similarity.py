@@ -71,7 +71,7 @@ def _spectrum_of(coordinates: bytes) -> np.ndarray:
 
 
 def _filled(z: np.ndarray) -> np.ndarray:
-    """By radius and spoke, whether the outline crosses the spoke further out an odd number of times."""
+    """By radius and spoke, whether the spoke has an odd number of crossings further out."""
     after = np.roll(z, -1)
     spoke = np.ceil(np.angle(z) * (_SPOKES / (2 * np.pi))).astype(int)  # the next one to the left
     passed = (np.roll(spoke, -1) - spoke + _SPOKES // 2) % _SPOKES - _SPOKES // 2

@@ -75,7 +75,7 @@ class Library:
 
         Visible dot i is tied to the contour's dot start + i. The best shift, turn and scale have a
         closed form in three sums, and circular correlation gives those for every start at once.
-        Given the direction that is `up` among the dots, a fit that tilts its contour counts as worse.
+        Given which direction is `up` among the dots, a fit that tilts its contour counts as worse.
         """
         weights = weights / weights.sum()
         target = visible - weights @ visible

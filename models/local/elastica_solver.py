@@ -197,7 +197,7 @@ def solve(start: float, end: float, lam: float, points: np.ndarray) -> float:
 def sweep(
     angles: np.ndarray, lams: np.ndarray, at: float, points: np.ndarray, offsets: np.ndarray
 ) -> None:
-    """Fill in the offset at x = `at`, in chords, for each pair of end directions (row) and λ (column)."""
+    """Fill in the offset at x = `at`, in chords, by end directions (row) and λ (column)."""
     found, excess = np.empty(len(points)), np.zeros(_WAYS)
     for row in range(len(angles)):
         for column in range(len(lams)):

@@ -121,5 +121,5 @@ def _grouped(matrices: np.ndarray) -> np.ndarray:
 
 
 def _spans(matrices: np.ndarray) -> np.ndarray:
-    used = matrices.any(axis=(0, 3))
+    used = abs(matrices).max(axis=(0, 3)) > 0
     return np.stack([used.argmax(axis=1), used.shape[1] - used[:, ::-1].argmax(axis=1)], axis=1)
