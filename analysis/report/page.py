@@ -20,6 +20,7 @@ from amodal.analysis.report.style import render
 from amodal.analysis.report.words import number, p_value
 from amodal.common.console import progress
 from amodal.common.tables import write_table
+from amodal.models.jobs import one_thread_each
 
 MAX_SHOWN_ROWS = 400  # the CSV has them all
 OPEN_ROWS = 32  # longer tables start folded
@@ -113,7 +114,8 @@ def drawing_ahead(stamp: str) -> Iterator[None]:
     """
     with _artist_for(stamp) as artist:
         artist.helper.start()
-        yield
+        with one_thread_each():  # idle threads of linear algebra would spin on the helper's core
+            yield
 
 
 @contextmanager
