@@ -19,6 +19,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font
 from PIL import Image
 
+from amodal.analysis.report.titles import wrap_titles
+
 _FONTS: Any = _backend_pdf_ps
 _cut_font = _FONTS.get_glyphs_subset
 _USUAL = [*range(32, 127), *map(ord, "−–°×λ←→…ﬀﬁﬂﬃ")]  # characters that every PDF's font gets
@@ -37,6 +39,8 @@ def laid_out(figure: Figure) -> Iterator[None]:
             stack.callback(vars(axis).pop, "_update_ticks")
         if engine := figure.get_layout_engine():
             engine.execute(figure)
+            if wrap_titles(figure):
+                engine.execute(figure)
         figure.set_layout_engine(None)  # with any engine, even "none", each format is drawn twice
         yield
 

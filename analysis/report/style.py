@@ -4,6 +4,7 @@ Draw inside a function decorated with `@styled`, on a figure from `panels`. Text
 mathtext, since it holds users' names; so a log axis needs `plain_log_ticks`.
 """
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, cycle
@@ -11,6 +12,7 @@ from statistics import fmean
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -21,6 +23,7 @@ from amodal.common.figures import figure_settings
 
 GREY = "#777777"
 WARNING = "#B3261E"
+_KEY_IN, _LETTER_IN, _WIDE_LETTER_IN = 0.65, 0.075, 0.09  # widths in a legend
 _SETTINGS: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 9.5,
@@ -84,12 +87,23 @@ def legend(figure: Figure, entries: dict[str, Look], extra: Sequence[Line2D] = (
     """One legend under all the panels."""
     handles = [Line2D([], [], color=k.colour, marker=k.marker) for k in entries.values()]
     labels = [*entries, *(str(line.get_label()) for line in extra)]
-    fitting = max(1, int(figure.get_figwidth() / (0.65 + 0.075 * fmean(map(len, labels)))))
+    width = figure.get_figwidth()
+    labels = [textwrap.fill(label, int((width - _KEY_IN) / _WIDE_LETTER_IN)) for label in labels]
+    fitting = max(1, int(width / (_KEY_IN + _LETTER_IN * fmean(map(len, labels)))))
     rows = -(-len(labels) // fitting)
-    figure.set_figheight(figure.get_figheight() + 0.2 * rows)
+    while rows < len(labels) and _legend_width(labels, -(-len(labels) // rows)) > width:
+        rows += 1
+    lines = rows + sum(label.count("\n") for label in labels)
+    figure.set_figheight(figure.get_figheight() + 0.2 * lines)
     figure.legend(
         [*handles, *extra], labels, loc="outside lower center", ncols=-(-len(labels) // rows)
     )
+
+
+def _legend_width(labels: Sequence[str], columns: int) -> float:
+    """In inches, roughly. Each column is as wide as its longest label."""
+    parts = np.array_split([len(label) for label in labels], columns)
+    return float(sum(_KEY_IN + _LETTER_IN * part.max() for part in parts))
 
 
 def plain_log_ticks(axis: Axis) -> None:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -43,6 +44,21 @@ def test_the_png_has_the_pixels_and_the_resolution_that_matplotlib_saves():
     found, expected = Image.open(io.BytesIO(render(example())["png"])), Image.open(plain)
     np.testing.assert_array_equal(found, expected.convert("RGB"))
     assert found.info["dpi"] == expected.info["dpi"]
+
+
+@pytest.mark.parametrize("name", ["a class with a long name " * 5, "NO_SPACES_AT_ALL" * 6])
+def test_long_names_are_whole_and_neither_overlap_nor_leave_the_figure(name):
+    figure, axes = styled(panels)(4, 2)
+    for panel in axes:
+        panel.set_title(name)
+    heading = figure.suptitle(name)
+    styled(legend)(figure, looks(["a", name, "b", "c", "d", "e", "f", "g"]))
+    render(figure, "Pilot data")
+    assert {"".join(panel.get_title().split()) for panel in axes} == {name.replace(" ", "")}
+    parts = [heading, *figure.legends, *axes, *(panel.title for panel in axes)]
+    boxes = [part.get_window_extent() for part in parts]
+    assert all(figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes)
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
 def test_the_pdf_has_text_in_a_truetype_font_and_is_the_same_each_time():
