@@ -1,4 +1,4 @@
-"""Stacks of symmetric positive definite matrices. One that is not gives NaN.
+"""Stacks of symmetric positive definite matrices. A negative determinant gives NaN.
 
 NumPy loops over a stack fastest, but by general methods. Large matrices repay a loop in Python
 over LAPACK's Cholesky routines, which need a third of the arithmetic.
@@ -7,7 +7,7 @@ over LAPACK's Cholesky routines, which need a third of the arithmetic.
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotri, dpotrs
 
-_LARGE = 12  # rows
+_LARGE = 20  # rows
 
 
 def identity_plus(scale: np.ndarray, matrices: np.ndarray) -> np.ndarray:
@@ -23,6 +23,8 @@ def diagonal(matrices: np.ndarray) -> np.ndarray:
 
 def inverted(matrices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The inverses and the logarithms of the determinants. The matrices may be overwritten."""
+    if matrices.shape[-1] == 1:
+        return 1 / matrices, np.log(matrices[..., 0, 0])
     if matrices.shape[-1] < _LARGE:
         return np.linalg.inv(matrices), _log_det(matrices)
     log_det = np.empty(matrices.shape[:-2])
@@ -47,7 +49,8 @@ def solved(matrices: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.nd
 
 def _log_det(matrices: np.ndarray) -> np.ndarray:
     sign, log_det = np.linalg.slogdet(matrices)
-    return np.where(sign > 0, log_det, np.nan)
+    log_det[sign <= 0] = np.nan
+    return log_det
 
 
 def _factored(matrix: np.ndarray) -> tuple[np.ndarray, float]:

@@ -23,7 +23,7 @@ def problem(seed, kind="holes"):
     answered = patterns[[0, 0, 0, 1, 1, 2]] | (kind == "complete")
     if kind == "many":
         condition = np.tile(condition, 2)
-        answered = np.r_[np.tile(answered, 2), rng.random((16, len(condition))) < 0.6]
+        answered = np.r_[np.tile(answered, 2), rng.random((22, len(condition))) < 0.6]
         answered[:, 0] = True
     layout, n = Layout(answered, condition), len(answered)
     shapes = [(n, len(condition)), (1, len(condition)), (n, 1)]
