@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs only when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -9,6 +10,7 @@ import typer
 from amodal.analysis import commands as analysis
 from amodal.analysis import simulate
 from amodal.analysis.completion import commands as completion
+from amodal.analysis.planning import commands as planning
 from amodal.common.console import say
 from amodal.common.errors import InputError
 from amodal.experiment import commands as experiment
@@ -27,6 +29,9 @@ for command in (
     experiment.calibrate,
     experiment.init,
     experiment.check,
+    planning.power,
+    completion.design,
+    completion.import_data,
     completion.predict,
     analysis.analyze,
     analysis.export,
@@ -43,6 +48,8 @@ def run(arguments: list[str] | None) -> None:
             # Windows gives a pipe or a file a code page, which has no λ and few people's names.
             chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
             stream.reconfigure(encoding=None if chosen else "utf-8", errors="replace")
+    before = gc.get_threshold()
+    gc.set_threshold(100_000)  # imports, tables and figures make many objects, and little garbage
     try:
         app(arguments, prog_name="amodal")
     except InputError as error:
@@ -64,3 +71,5 @@ def run(arguments: list[str] | None) -> None:
             stderr=True,
         )
         sys.exit(1)
+    finally:
+        gc.set_threshold(*before)

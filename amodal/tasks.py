@@ -27,6 +27,8 @@ class Entry:
         observers: Called with the config and an `analysis.simulate.Recipe`. Returns a `Population`.
         report: Called with the cohort and the `options` that were given. Returns the sections.
         export: An `analysis.dictionary.Dictionary` of the task and its columns.
+        planner: Called with the config, an `analysis.planning.asked.Asked` and a `Runner`. Returns
+            an `Outcome`. Without one, the task has no `amodal power`.
         options: Those of `analyze` and `simulate` that only some tasks take.
         joins_studies: Whether one report holds studies of different names, and keeps them apart.
     """
@@ -38,11 +40,12 @@ class Entry:
     observers: str
     report: str
     export: str
+    planner: str | None = None
     options: tuple[str, ...] = ()
     joins_studies: bool = False
 
     def load(
-        self, part: Literal["config", "trials", "view", "observers", "report", "export"]
+        self, part: Literal["config", "trials", "view", "observers", "report", "export", "planner"]
     ) -> Any:
         """Import one part, and no other."""
         return resolve_name(getattr(self, part))
@@ -58,6 +61,7 @@ BUILT_IN = {
         observers="amodal.analysis.completion.observers:population",
         report="amodal.analysis.completion.report:analyze",
         export="amodal.analysis.completion.export:DICTIONARY",
+        planner="amodal.analysis.completion.planning.power:plan",
         options=("models", "settings", "thesis_tests", "effects", "tangent_noise", "tangent_bias"),
     ),
     "motion": Entry(
@@ -68,6 +72,7 @@ BUILT_IN = {
         observers="amodal.analysis.motion.observers:population",
         report="amodal.analysis.motion.report:sections",
         export="amodal.analysis.motion.export:DICTIONARY",
+        planner="amodal.analysis.motion.power:plan",
         joins_studies=True,
     ),
 }

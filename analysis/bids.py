@@ -90,6 +90,11 @@ def _sidecar(member: Member, dictionary: Dictionary) -> dict[str, Any]:
     """The data dictionary, and how the session was run. Paths of the lab's computer stay out."""
     info, config = member.session.info, member.session.config
     known = SHARED | dictionary.columns
+    if imported := info.plan.get("imported"):  # its lengths and factors are the other program's
+        known = {
+            name: (text, None if units == "deg" else units) for name, (text, units) in known.items()
+        }
+        known |= dict.fromkeys(imported["factors"], ("A factor of the imported table.", None))
     conditions = [
         {key: _without_folder(value) for key, value in row.items()}
         for row in info.config["conditions"]
@@ -97,14 +102,14 @@ def _sidecar(member: Member, dictionary: Dictionary) -> dict[str, Any]:
     return {
         "TaskName": info.name,
         "TaskDescription": dictionary.task,
-        "Instructions": "\n\n".join(config.text.instructions),
+        **({} if imported else {"Instructions": "\n\n".join(config.text.instructions)}),
         **{
             name: {"Description": text} | ({"Units": units} if units else {})
             for name in member.rows
             for text, units in [known[name]]
         },
         "AmodalSession": info.model_dump(mode="json", exclude={"plan", "interruptions"})
-        | {"config": info.config | {"conditions": conditions}},
+        | {"config": imported or info.config | {"conditions": conditions}},
     }
 
 

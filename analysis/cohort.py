@@ -18,7 +18,7 @@ from amodal.experiment.finding import place
 from amodal.experiment.info import KINDS
 from amodal.experiment.record import Session
 
-__all__ = ["Cohort", "Member", "Words", "gather", "one_session"]
+__all__ = ["Cohort", "Member", "Words", "gather", "study_sessions"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,15 +96,15 @@ class Cohort:
         )
 
 
-def one_session(data: Path, kinds: Words, study: Words) -> Session:
-    """A session that stands for the study, where its stimuli are needed but not the answers."""
+def study_sessions(data: Path, kinds: Words, study: Words) -> list[Session]:
+    """The sessions of one study, where its stimuli are needed but not the answers."""
     choice = Choice(data)
     choice.drop_unread()
     choice.narrow(kinds, study)
     if len({choice.codes[session] for session in choice.sessions}) > 1:
         choice.drop_unanswered()
         choice.require_one_study(chosen=True)
-    return choice.sessions[0]
+    return choice.sessions
 
 
 def gather(

@@ -66,6 +66,7 @@ def analyze(
     from amodal.analysis.cohort import gather
     from amodal.analysis.output import replacing
     from amodal.analysis.report import writing
+    from amodal.analysis.report.page import drawing_ahead
 
     options = {"models": models, "settings": settings, "thesis_tests": thesis_tests or None}
     given = {name: value for name, value in options.items() if value is not None}
@@ -74,7 +75,8 @@ def analyze(
         task = tasks.find(cohort.task)
         if unfit := [_FLAGS[name] for name in given if name not in task.options]:
             raise InputError(f"{data} holds the {cohort.task} task. Leave out {', '.join(unfit)}.")
-        sections = writing.write(folder, cohort, task.load("report")(cohort, **given))
+        with drawing_ahead(cohort.stamp):
+            sections = writing.write(folder, cohort, task.load("report")(cohort, **given))
     if cohort.stamp:
         say(f"{cohort.stamp}.")
     lines = [f"- {sentence}" for section in sections for sentence in section.conclusions]

@@ -115,7 +115,7 @@ def simulate(
     return folders
 
 
-def _amount(text: str, least: float = -100) -> Any:
+def amount(text: str, least: float = -100) -> Any:
     return typer.Option(min=least, max=100, help=text, show_default=False)
 
 
@@ -129,13 +129,13 @@ def command(
     ] = None,
     config: ConfigFile = DEFAULT_CONFIG,
     data: DataFolder = None,
-    noise: Annotated[float | None, _amount("SD from trial to trial (0.15 shape units).", 0)] = None,
-    bias: Annotated[float | None, _amount("Mean bias, positive outward (0).")] = None,
-    bias_sd: Annotated[float | None, _amount("SD of bias between participants (0.03).", 0)] = None,
+    noise: Annotated[float | None, amount("SD from trial to trial (0.15 shape units).", 0)] = None,
+    bias: Annotated[float | None, amount("Mean bias, positive outward (0).")] = None,
+    bias_sd: Annotated[float | None, amount("SD of bias between participants (0.03).", 0)] = None,
     settings: Settings = None,
     effects: Effects = None,
-    tangent_noise: Annotated[float | None, _amount("SD of a tangent's angle (8°).", 0)] = None,
-    tangent_bias: Annotated[float | None, _amount("Its bias, counter-clockwise (0°).")] = None,
+    tangent_noise: Annotated[float | None, amount("SD of a tangent's angle (8°).", 0)] = None,
+    tangent_bias: Annotated[float | None, amount("Its bias, counter-clockwise (0°).")] = None,
 ) -> None:
     """Run simulated participants: a model plus noise and a bias of their own.
 

@@ -28,6 +28,8 @@ WORLDS = {
     "between, MAE": (FactorWorld("between"), "mae"),
     "each level on its own shapes": (FactorWorld("nested"), "bias"),
     "each person has a shape at one level": (FactorWorld("spread"), "bias"),
+    "within, own shapes for each": (FactorWorld(items=144, own_shapes=True), "bias"),
+    "between, own shapes for each": (FactorWorld("between", items=144, own_shapes=True), "bias"),
 }
 
 if __name__ == "__main__":

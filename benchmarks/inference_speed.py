@@ -43,7 +43,9 @@ def one_test(participant_sd, repeats=300):
         scores = rng.normal(size=(12, 600)) + rng.normal(size=600)
         scores += rng.normal(0, participant_sd, (12, 1))
         means, answered = scores.mean(axis=0, keepdims=True), np.ones((12, 600), bool)
-        values = Values(means, (scores - means)[None], answered, stimuli % 6, stimuli)
+        values = Values(
+            means, (scores - means)[None], answered, stimuli % 6, stimuli, closed_form=True
+        )
         start = time.process_time()
         crossed.test(values, [weights])
         taken += time.process_time() - start

@@ -7,6 +7,7 @@ absolute errors in shape units, cross-validated over the bundled shapes, with te
 """
 
 import sys
+from itertools import islice
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingRegressor
@@ -16,8 +17,8 @@ from amodal.conditions.completion.design import RANGE_FACTOR
 from amodal.conditions.completion.keys import Look
 from amodal.models.chord import chord_frame
 from amodal.models.learning.features import features
-from amodal.models.training import training_gaps
 from amodal.stimuli import load_shapes, occluders
+from amodal.stimuli.gaps import random_gaps
 from amodal.stimuli.geometry import as_complex, radii
 
 
@@ -30,6 +31,12 @@ def _trees():
         max_bins=32,
         random_state=0,
     )
+
+
+def _gaps(shapes, n_hidden, count):
+    rng = np.random.default_rng(0)
+    own = ((name, random_gaps(shapes[name], n_hidden, rng)) for name in sorted(shapes))
+    return zip(*((name, gap) for name, gaps in own for gap in islice(gaps, count)), strict=True)
 
 
 def _described(gaps, n_hidden):
@@ -48,7 +55,7 @@ def _described(gaps, n_hidden):
 
 
 def errors(shapes, n_hidden):
-    owners, gaps = zip(*training_gaps(shapes, n_hidden, 10), strict=True)
+    owners, gaps = _gaps(shapes, n_hidden, 10)
     z, origin, axis, form, spacing, truth, unit = _described(gaps, n_hidden)
     farthest = abs(z - z.mean(axis=1, keepdims=True)).max(axis=1)
     cues = {
@@ -73,8 +80,9 @@ def occluded(shapes, n_hidden):
     The step from the first to the second is what knowing that the occluder hides the gap tells.
     Style adds nothing: each is drawn from the visible dots alone.
     """
-    owners, gaps = zip(*training_gaps(shapes, n_hidden, 40), strict=True)
+    owners, gaps = _gaps(shapes, n_hidden, 60)
     *_, form, spacing, truth, unit = _described(gaps, n_hidden)
+    form = np.column_stack([form, spacing])  # the size shows without an occluder too
     discs = np.array([occluders.disc_offset(gap) for gap in gaps], float)
     radius = np.hypot(discs, [gap.line.chord / 2 for gap in gaps])
     patch_deg = Look().patch_deg

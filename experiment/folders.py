@@ -3,7 +3,7 @@
 import re
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from math import prod
 from pathlib import Path
@@ -159,17 +159,21 @@ def _open(
         config=config.model_dump(mode="json"),
         plan=task.plan(config, rng, *seat) | ({"seat": seat} if seat else {}),
     )
-    # Made under a hidden name, so that a session folder is either whole or absent.
+    header = log.as_bytes(task(config, info.plan, folder), [])
+    return Record(create(folder, info, {**materials.files, log.LOG: header}))
+
+
+def create(folder: Path, info: Info, files: Mapping[str, bytes]) -> Path:
+    """Made under a hidden name in the participant's folder, so that it is whole or absent."""
     draft = folder / ".draft"
     shutil.rmtree(draft, ignore_errors=True)
-    header = log.as_bytes(task(config, info.plan, draft), [])
-    for name, content in {**materials.files, log.LOG: header}.items():
+    for name, content in files.items():
         write_atomically(draft / name, content)
     info.write(draft)
     made = draft.rename(folder / f"ses-{info.session}")
     sync_folder(folder)
     sync_folder(folder.parent)
-    return Record(made)
+    return made
 
 
 def _discard(session: Session) -> None:

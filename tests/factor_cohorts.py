@@ -26,6 +26,7 @@ class FactorWorld:
     participant_item: float = 0.1
     residual: float = 0.15
     dropped: float = 0.0
+    own_shapes: bool = False  # each shape is seen by one participant
 
     def draw(self, seed):
         rng = np.random.default_rng(seed)
@@ -43,6 +44,8 @@ class FactorWorld:
         error *= np.array(self.gaps)[gap] / self.gaps[-1]
         turn = {"within": level, "between": who, "nested": what, "spread": who + what}[self.design]
         kept = (turn % len(self.levels) == level) & (rng.random(len(who)) >= self.dropped)
+        if self.own_shapes:
+            kept &= what // len(self.levels) % self.participants == who
         names = np.array(self.levels)[level]
         columns = {
             "participant": who,

@@ -91,13 +91,17 @@ class Explained:
         table = pd.DataFrame(rows, columns=columns)
         return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)
 
+    def lead(self, name: str) -> tuple[Estimate, float]:
+        """The best model's share less this one's, and its p, Bonferroni-adjusted over all pairs."""
+        lead = self.share(self.fits[self.explaining[0]].saved - self.fits[name].saved)
+        return lead, min(lead.p * len(self.fits) * (len(self.fits) - 1) / 2, 1)
+
     def rivals(self) -> pd.DataFrame:
-        """The best model's share less each other's. p is Bonferroni-adjusted over all pairs."""
+        """The best model's `lead` over each other."""
         rows = []
         for name in self.fits if self.explaining else ():
             if name != (best := self.explaining[0]):
-                lead = self.share(self.fits[best].saved - self.fits[name].saved)
-                adjusted = min(lead.p * len(self.fits) * (len(self.fits) - 1) / 2, 1)
+                lead, adjusted = self.lead(name)
                 rows.append((best, name, lead.value, *lead.interval, adjusted))
         columns = ["first", "second", "difference", "low", "high", "p_adjusted"]
         return pd.DataFrame(rows, columns=columns).sort_values("difference", ignore_index=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from amodal.analysis.completion.predictions import stimuli_of
 from amodal.analysis.dictionary import Columns, Dictionary
+from amodal.experiment.completion.files import IMPORTED, stimuli_file
 from amodal.experiment.record import Session
 
 COLUMNS: Columns = {
@@ -66,10 +67,19 @@ TASK = (
 
 
 def _add_dots(folder: Path, sessions: list[Session]) -> str:
-    stimuli_of(sessions)  # one copy can stand for all only if they agree
+    stimuli = stimuli_of(sessions)  # one copy can stand for all only if they agree
     (folder / "sourcedata").mkdir()
     for name in sessions[0].task.FILES:
         shutil.copyfile(sessions[0].folder / name, folder / "sourcedata" / name)
+    if IMPORTED in sessions[0].info.plan:
+        (folder / "sourcedata" / "stimuli.csv").write_bytes(stimuli_file(stimuli))
+        return (
+            "These trials were imported from another program's table. Every length, also in a "
+            "column that ends in _deg, is in the unit of its shape file. "
+            "sourcedata/stimuli.csv has "
+            "the dots (visible is 0 for the missing ones), and training.csv shapes that were "
+            "not shown."
+        )
     return (
         "sourcedata/stimuli.csv has every stimulus's dots in degrees from the screen's "
         "centre (y up, counter-clockwise; visible is 0 for the missing ones). training.csv has "

@@ -56,11 +56,19 @@ class Fit:
 
     settings: Settings
     candidates: Candidates
+    left: np.ndarray | None = None  # `unweighted`, if the same trials were fitted before
+
+    @property
+    def unweighted(self) -> np.ndarray:
+        """[candidate, row]: what the baseline leaves of the predictions."""
+        settings = replace(self.settings, weight=np.ones(1))
+        return settings.left(self.candidates.offsets.take(settings.item, axis=1) * settings.reach)
 
     @cached_property
     def _x(self) -> np.ndarray:
-        settings = self.settings
-        return settings.left(self.candidates.offsets.take(settings.item, axis=1) * settings.reach)
+        return np.asarray(
+            (self.unweighted if self.left is None else self.left) * self.settings.weight
+        )
 
     @cached_property
     def _sums(self) -> tuple[np.ndarray, np.ndarray]:

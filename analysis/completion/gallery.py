@@ -27,6 +27,7 @@ def gallery(
     stimuli: Mapping[str, Stimulus],
     curves: Mapping[tuple[str, str], Points],
     models: list[str],
+    degrees: bool = True,
 ) -> Figure:
     """A panel for each of one model's rows of `worst_stimuli`. That model is drawn heavier."""
     systems = looks(models)
@@ -50,8 +51,9 @@ def gallery(
             panel.plot(*stimulus.line.at(offsets[-1]), look.marker, color=look.colour, zorder=5)
         panel.plot(*stimulus.line.at([min(*offsets, 0), max(*offsets, 0)]).T, **_PROBE)
         (left, bottom), height = panel.dataLim.min, panel.dataLim.height
-        panel.plot([left, left + 1], [bottom - 0.06 * height] * 2, color=GREY, lw=1.5)
-        panel.text(left + 1, bottom - 0.06 * height, " 1°", va="center", color=GREY, size=8)
+        if degrees:
+            panel.plot([left, left + 1], [bottom - 0.06 * height] * 2, color=GREY, lw=1.5)
+            panel.text(left + 1, bottom - 0.06 * height, " 1°", va="center", color=GREY, size=8)
         name = f"{row.stimulus}: {row.shape}"
         title = f"{condition_name(row.shape_class, row.gap_percent)}; error "
         panel.set_title(f"{title}{number(row.error, 2, signed=True)}\n{name[:46]}", size=8.5)

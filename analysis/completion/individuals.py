@@ -12,6 +12,7 @@ from amodal.analysis.completion.measures import ALPHA
 from amodal.analysis.completion.settings import FOLDS, Settings
 
 NONE = "none"
+UNDECIDED = "undecided"
 LINEAR = "linear"
 MOST = 0.5  # of what could be explained: a model that explains less does not fit
 _ON_CHORD = 0.5  # settings follow the chord if their RMS offset is under this share of the truth's
@@ -51,11 +52,23 @@ def _choice(found: Explained, others: np.ndarray) -> str:
         possible = together(own, [*found.columns(), np.tile(others, (FOLDS, 1))]).sum()
         enough = found.fits[found.explaining[0]].saved.sum() >= MOST * possible
         return found.explaining[0] if enough else NONE
-    # The chord has no variance to explain, so it is judged by how near the settings lie to it.
-    setting, truth = own.rows["setting"], own.rows["truth_deg"] * own.rows["degree"]
-    near = (setting**2).mean() < _ON_CHORD**2 * (truth**2).mean()
     varies = own.clusters.total(own.y * others).p_above < ALPHA
-    return LINEAR if LINEAR in found.fits and near and not varies else NONE
+    return LINEAR if LINEAR in found.fits and _near_chord(own) and not varies else NONE
+
+
+def _near_chord(own: Settings) -> bool:
+    """The chord has no variance to explain, so it is judged by how near the settings lie to it."""
+    setting, truth = own.rows["setting"], own.rows["truth_deg"] * own.rows["degree"]
+    return bool((setting**2).mean() < _ON_CHORD**2 * (truth**2).mean())
+
+
+def verdict(found: Explained) -> str:
+    """The model that a cohort's conclusions name: the best, if it beats all that explain any."""
+    if found.explaining:
+        beaten = all(found.lead(name)[1] < ALPHA for name in found.explaining[1:])
+        return found.explaining[0] if beaten else UNDECIDED
+    on_chord = LINEAR in found.fits and found.settings.enough and _near_chord(found.settings)
+    return LINEAR if on_chord and not found.agree else NONE
 
 
 def _ranked(found: Explained, choice: str) -> list[dict]:

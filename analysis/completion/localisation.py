@@ -5,6 +5,8 @@ mean is the *location* and its SD the *precision*. One stimulus has too few tria
 own, so that is drawn toward the SD which fits all of the participant's stimuli in the cell.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.special import logsumexp, ndtr, softmax
@@ -46,8 +48,9 @@ def located(trials: pd.DataFrame) -> pd.DataFrame:
         own = rows.iloc[at]
         limits = own["range_deg"] / own["shape_unit_deg"]
         pieces = zip(own["participant"], own["stimulus"], limits, strict=True)
-        fits = [_by_sd(dots[places[p, s]], outside[places[p, s]], limit) for p, s, limit in pieces]
-        found[at] = _pooled(*np.moveaxis(np.array(fits), 1, 0))
+        found[at] = fitted(
+            [(dots[places[p, s]], outside[places[p, s]], limit) for p, s, limit in pieces]
+        )
     response_deg = found[:, 0] * rows["shape_unit_deg"]
     error_deg = response_deg - rows["truth_deg"].astype(float)
     return rows.assign(
@@ -76,8 +79,9 @@ def _by_sd(dots: np.ndarray, outside: np.ndarray, limit: float) -> tuple[np.ndar
     return logsumexp(joint, axis=1), softmax(joint, axis=1) @ grid
 
 
-def _pooled(evidence: np.ndarray, locations: np.ndarray) -> np.ndarray:
-    """From [stimulus, SD], each stimulus's location and precision."""
+def fitted(stimuli: Sequence[tuple[np.ndarray, np.ndarray, float]]) -> np.ndarray:
+    """Each one's location and precision, from its dots, answers and range. They are of one cell."""
+    evidence, locations = np.moveaxis(np.array([_by_sd(*each) for each in stimuli]), 1, 0)
     shared = softmax(evidence.sum(axis=0)) @ _LOG_SDS
     posterior = softmax(evidence - (_LOG_SDS - shared) ** 2 / (2 * _BETWEEN_STIMULI**2), axis=1)
     return np.column_stack([(posterior * locations).sum(axis=1), np.exp(posterior @ _LOG_SDS)])

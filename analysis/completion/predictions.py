@@ -18,7 +18,8 @@ from amodal.analysis.completion.settings import describe
 from amodal.common.errors import InputError
 from amodal.common.files import read_bytes
 from amodal.common.tables import LIMIT_MB
-from amodal.experiment.completion.files import catalogue, read_stimuli, read_training
+from amodal.conditions.completion.posing import level
+from amodal.experiment.completion.files import IMPORTED, catalogue, read_stimuli, read_training
 from amodal.experiment.finding import find
 from amodal.experiment.identity import stimulus_codes
 from amodal.experiment.record import Session
@@ -43,15 +44,24 @@ def _planned(session: Session) -> list[Row]:
     return catalogue(session.info.plan)
 
 
+def planned_in(sessions: list[Session]) -> list[Row]:
+    """A row for each of the study's stimuli. An imported session has only its own."""
+    own = sessions if IMPORTED in sessions[0].info.plan else sessions[:1]
+    rows = {row["stimulus"]: row for session in own for row in _planned(session)}
+    return [rows[name] for name in sorted(rows)]
+
+
 def stimuli_of(sessions: list[Session]) -> dict[str, Stimulus]:
     """The study's stimuli by name, answered or not, in degrees. Every session's must agree."""
-    planned, (first, *rest) = _planned(sessions[0]), (session.folder for session in sessions)
-    stimuli, content = read_stimuli(first, planned), (first / "stimuli.csv").read_bytes()
-    for folder in rest:
-        if (folder / "stimuli.csv").is_file() and (folder / "stimuli.csv").read_bytes() == content:
+    stimuli: dict[str, Stimulus] = {}
+    read, source = set(), {}
+    for session in sessions:
+        planned, folder = _planned(session), session.folder
+        if (content := hash(read_bytes(folder / "stimuli.csv", LIMIT_MB))) in read:
             continue
+        read.add(content)
         for name, other in read_stimuli(folder, planned).items():
-            own = stimuli[name].points
+            own, first = stimuli.setdefault(name, other).points, source.setdefault(name, folder)
             if own.shape != other.points.shape or np.abs(own - other.points).max() > 1e-3:
                 raise InputError(
                     f"{first} and {folder} should have the same stimuli.csv, but stimulus "
@@ -93,8 +103,20 @@ class Modelled:
     def stimuli(self) -> dict[str, Stimulus]:
         return stimuli_of(self.sessions)
 
+    @property
+    def config(self) -> Any:
+        return self.sessions[0].config
+
+    @property
+    def plan(self) -> Mapping[str, Any]:
+        return self.sessions[0].info.plan
+
+    @cached_property
+    def merged(self) -> dict[float, float]:
+        return {} if IMPORTED in self.plan else merged_gaps(self.config)
+
     def one_label_a_gap(self, rows: pd.DataFrame) -> pd.DataFrame:
-        if not (merged := merged_gaps(self.sessions[0].config)):
+        if not (merged := self.merged):
             return rows
         return rows.assign(gap_percent=rows["gap_percent"].astype(float).replace(merged))
 
@@ -104,24 +126,26 @@ class Modelled:
         if not self.rows:
             return pd.DataFrame(columns=["stimulus", *_ABOUT])
         rows = self.one_label_a_gap(pd.DataFrame(self.rows).astype({"truth_deg": float}))
-        rows = levels.labelled(rows, self.sessions[0].info.plan.get("factors", ()))
+        rows = levels.labelled(rows, self.plan.get("factors", ()))
         if self.inducers:
             rows["gap_percent"] = 0
-        if self.method == "draw":  # a drawing has no limits
+        if self.method == "draw" or "range_deg" not in rows:  # then an answer has no limits
             rows["range_deg"] = UNLIMITED_DEG
         about = ["stimulus", *_ABOUT, *rows.columns.intersection([levels.LEVELS, "item"])]
         return rows[about].join(describe(self.stimuli), on="stimulus")
 
+    @property
+    def every_row(self) -> list[Row]:
+        return planned_in(self.sessions)
+
     @cached_property
     def rows(self) -> list[Row]:
         """The plan's own row of each stimulus."""
-        return [
-            row for row in _planned(self.sessions[0]) if (row["truth_deg"] is None) == self.inducers
-        ]
+        return [row for row in self.every_row if (row["truth_deg"] is None) == self.inducers]
 
     @property
     def method(self) -> str:
-        return str(self.sessions[0].config.response.method)  # type: ignore[attr-defined]
+        return str(self.config.response.method)
 
     @cached_property
     def cases(self) -> list[Case]:
@@ -205,6 +229,11 @@ def cases_of(rows: Iterable[Row], stimuli: Mapping[str, Stimulus]) -> list[Case]
             row["gap_percent"] or 0,
             row["shape"],
             stimuli[row["stimulus"]],
+            *(
+                ()
+                if "line_share" in row
+                else (level(row, "rotation_deg"), bool(level(row, "mirrored")))
+            ),
         )
         for row in rows
     ]

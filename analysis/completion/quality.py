@@ -34,7 +34,7 @@ def quality(trials: pd.DataFrame) -> pd.DataFrame:
         deviation=deviations(trials),
         fast=trials["rt_s"] < FAST_S,
         unmoved=((trials["response_deg"] - trials["start_deg"]).abs() <= 1e-4)
-        & ("adjustments" in trials),
+        & trials["start_deg"].any(),
         at_limit=trials["at_limit"] > 0,
         dropped_frames=trials["dropped_frames"] > 0,
         hundreds=trials["trial"] / 100,

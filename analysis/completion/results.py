@@ -14,6 +14,7 @@ from amodal.analysis.completion import (
     quality,
     tangents,
 )
+from amodal.analysis.completion.individuals import verdict
 from amodal.analysis.completion.levels import cell, expanded
 from amodal.analysis.completion.summary import people_means, summary
 from amodal.analysis.completion.workings import Tables, Workings
@@ -108,6 +109,13 @@ class Results(Workings):
     def explained(self) -> pd.DataFrame:
         """Each fitted model's share of what could be explained in the settings."""
         return self.explanation.table()
+
+    def named_model(self) -> str:
+        """The model that describes the cohort better than every other, "undecided" or "none".
+
+        It is "linear" if no model explains anything and the settings lie near the chord.
+        """
+        return verdict(self.explanation)
 
     def fitted_settings(self) -> pd.DataFrame:
         """Each model's settings with 95% intervals, fitted to everyone ("all") and to each."""

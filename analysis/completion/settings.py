@@ -64,16 +64,29 @@ class Settings:
     def of(cls, trials: pd.DataFrame, stimuli: pd.Index, pulls: pd.Series) -> Self:
         rows = cells(trials)
         baseline = _baseline(rows)
-        squares = pd.Series(_left(baseline, rows["setting"].to_numpy()) ** 2)
-        variance = squares.groupby([rows[key] for key in cell(rows)]).transform("mean").to_numpy()
         return cls(
             rows,
             stimuli.get_indexer(rows["stimulus"]),
             rows.groupby(["shape_class", "shape"]).ngroup().to_numpy(),
             np.maximum(1 - rows["participant"].map(pulls).to_numpy(float), 0),
-            np.where(variance > 1e-10, variance, np.inf) ** -0.5,  # less is only rounding
+            _weights(
+                baseline, rows["setting"].to_numpy(), rows.groupby(cell(rows)).ngroup().to_numpy()
+            ),
             baseline,
         )
+
+    def answered(self, setting: np.ndarray) -> "Settings":
+        """The same trials with other settings. What does not depend on those is not found again."""
+        weight = _weights(self.baseline, setting, self._cell)
+        found = replace(self, rows=self.rows.assign(setting=setting), weight=weight)
+        vars(found).update(
+            {name: getattr(self, name) for name in ("_cell", "enough", "clusters", "by_shape")}
+        )
+        return found
+
+    @cached_property
+    def _cell(self) -> np.ndarray:
+        return np.asarray(self.rows.groupby(cell(self.rows)).ngroup())
 
     def on(self, kept: np.ndarray) -> "Settings":
         rows = self.rows[kept]
@@ -138,6 +151,11 @@ class Settings:
         total, count = np.bincount(self.item, self.y), np.bincount(self.item)
         rest = count[self.item] - 1
         return (total[self.item] - self.y) / np.where(rest, rest, np.nan)
+
+
+def _weights(baseline: Baseline, setting: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    variance = (np.bincount(cells, _left(baseline, setting) ** 2) / np.bincount(cells))[cells]
+    return np.where(variance > 1e-10, variance, np.inf) ** -0.5  # less is only rounding
 
 
 def _left(baseline: Baseline, values: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import fdtrc, stdtrit
 
 from amodal.analysis.completion import scores
 from amodal.analysis.completion.hypotheses import Design, Hypothesis
@@ -88,10 +88,11 @@ class Tester:
         }
         return {name: own for name, own in (more | asked | more).items() if own}
 
-    def results(self, weights: Sequence[np.ndarray]) -> list[Result]:
+    def results(self, weights: Sequence[np.ndarray], other: Values | None = None) -> list[Result]:
+        """`other` takes the place of `arrays`: other answers to the same trials."""
         if LEVELS in self.rows:
-            return folding.test(self.arrays, self._structure, weights)
-        return crossed.test(self.arrays, weights)
+            return folding.test(other or self.arrays, self._structure, weights)
+        return crossed.test(other or self.arrays, weights)
 
     def run(self, asked: Asked) -> dict[str, pd.DataFrame]:
         weights = [h.weights for own in asked.values() for h in own if h.weights is not None]
@@ -116,12 +117,20 @@ def _design(rows: pd.DataFrame, measure: str) -> Design:
     return Design(systems, counts.index.tolist(), counts.to_numpy().T)
 
 
+def p_values(results: Sequence[Result], sums: np.ndarray) -> np.ndarray:
+    """`sums` counts each one's contrasts."""
+    *_, f, df, epsilon1, epsilon2 = _numbers(results)
+    return np.asarray(fdtrc(epsilon1 * sums, epsilon2 * df, f))
+
+
+def _numbers(results: Sequence[Result]) -> np.ndarray:
+    return np.array([(r.estimate, r.se, r.f, r.df, r.epsilon1, r.epsilon2) for r in results]).T
+
+
 def table(asked: Sequence[Hypothesis | Term], results: Sequence[Result]) -> pd.DataFrame:
-    estimate, se, f, df, epsilon1, epsilon2 = np.array(
-        [(r.estimate, r.se, r.f, r.df, r.epsilon1, r.epsilon2) for r in results]
-    ).T
+    estimate, se, f, df, epsilon1, epsilon2 = _numbers(results)
     sums = np.array([np.nan if row.weights is None else len(row.weights) for row in asked])
-    p = stats.f.sf(f, epsilon1 * sums, epsilon2 * df)
+    p = p_values(results, sums)
     if "term" in asked[0].labels:
         columns = {
             "F": f,
@@ -132,7 +141,7 @@ def table(asked: Sequence[Hypothesis | Term], results: Sequence[Result]) -> pd.D
             "p": p,
         }
     else:
-        margin = stats.t.ppf(0.975, df) * se
+        margin = stdtrit(df, 0.975) * se
         columns = {
             "estimate": estimate,
             "se": se,

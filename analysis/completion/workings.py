@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from amodal.analysis.cohort import Cohort
@@ -71,15 +72,16 @@ class Workings:
             trials["gap_percent"] = pd.to_numeric(
                 trials["gap_percent"].fillna(0), downcast="integer"
             )
-        if self.cohort.sessions[0].info.plan.get("factors") or modelled.method == "draw":
+        if modelled.plan.get("factors") or "range_deg" not in trials:
             about = modelled.planned.set_index("stimulus").filter([LEVELS, "range_deg"])
             trials = trials.drop(columns=about, errors="ignore").join(about, on="stimulus")
         if modelled.method == "choice":
             trials = located(trials)
         if modelled.inducers:
             trials["error"] = trials["response_deg"] / trials["shape_unit_deg"]
+        absent = {"start_deg": 0, "at_limit": 0, "dropped_frames": 0, "rt_s": np.nan}
         return trials.assign(
-            **{name: 0 for name in ("start_deg", "at_limit") if name not in trials}
+            **{name: value for name, value in absent.items() if name not in trials}
         )
 
     def _tested(self, measure: str, method: str = "crossed") -> Tables:

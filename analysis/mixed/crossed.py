@@ -85,13 +85,16 @@ def _fit(values: Values, layout: Layout, weights: np.ndarray, people: bool) -> l
         of_people = weights[:, :, : len(values.deviations)]
         sums = Sums.of(layout, means, np.einsum("iqks,kps->iqps", of_people, values.deviations))
         sources.append(corrections.participant_source(layout, sums))
-        if (mixed := sums.within > rounding).any():
-            shift, variance[mixed], df[mixed] = reml.fit(layout, sums.take(mixed))
+        alone = layout.raters.max() == 1  # then participants differ only through their stimuli
+        if (mixed := ~constant if alone else sums.within > rounding).any():
+            shift, variance[mixed], df[mixed] = reml.fit(
+                layout, sums.take(mixed), values.closed_form
+            )
             estimate[mixed] += shift
         if n_participants < ENOUGH_PARTICIPANTS:
             notes = [f"Only {n_participants} participants, so the test is cautious."] * n_tests
         apart = np.einsum("iqks,ks->i", of_people**2, (values.deviations**2).sum(axis=1))
-        for i in np.flatnonzero(apart <= rounding):
+        for i in np.flatnonzero((apart <= rounding) & ~alone):
             notes[i] = f"The participants do not differ, so {THEIRS_ALONE}."
 
     if recounted := corrections.recounted(layout, means, values.shape):
@@ -102,7 +105,9 @@ def _fit(values: Values, layout: Layout, weights: np.ndarray, people: bool) -> l
         if values.participant_df:
             grouped = replace(sources[1], df=values.participant_df)
             df = np.where(
-                variance > 0, corrections.exchange(variance, df, sources[1], grouped)[1], df
+                variance * sources[1].variance > 0,
+                corrections.exchange(variance, df, sources[1], grouped)[1],
+                df,
             )
             sources[1] = grouped
         if sources[1].df < ENOUGH_PARTICIPANTS - 1:

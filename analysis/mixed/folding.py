@@ -17,7 +17,7 @@ from amodal.analysis.mixed.people import grouped_df, within_share
 from amodal.analysis.mixed.result import ALONE_IN_GROUP, LEAST_STIMULI, Result
 from amodal.analysis.mixed.values import Values
 
-LEAST_PAIRED = 0.5  # of the answers: with fewer, levels were spread over items on purpose
+LEAST_PAIRED = 0.5  # of the answers: with fewer, each stimulus is scored by itself
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,10 @@ def _test(
     for stimulus in stimuli[values.condition[stimuli].argsort(kind="stable")].tolist():
         by_item[structure.item[stimulus]].append(stimulus)
     groups = np.unique(structure.of_cell[used])
-    if len(groups) == 1 and len(by_item) == len(stimuli):
+    present = values.answered[:, stimuli].any(axis=1)
+    if len(groups) > 1 and _sizes(structure, present)[groups].min() < 2:
+        return [Result(note=ALONE_IN_GROUP)] * len(hypotheses)
+    if len(by_item) == len(stimuli):
         return crossed.test(values, hypotheses)
     # Items with the same cells form a stratum. One that only lacks answers is left out.
     cells_of = {item: tuple(values.condition[own].tolist()) for item, own in by_item.items()}
@@ -64,9 +67,7 @@ def _test(
     for own in strata:
         in_cell[list(own)] += counts[own]
     if not in_cell[used].all():
-        return [
-            Result(note=f"Not tested: under {LEAST_STIMULI} shapes have answers at all levels.")
-        ] * len(hypotheses)
+        return crossed.test(values, hypotheses)
 
     slots = max(map(len, strata))
     at = np.array([by_item[item] + [-1] * (slots - len(by_item[item])) for item in kept]).T
@@ -75,12 +76,11 @@ def _test(
     due = filled[:, None] & (group[:, None] == structure.of_participant[:, None])  # [slot, p, item]
     given = due & np.moveaxis(values.answered[:, at], 0, 1)
     answered = (given == due).all(axis=0) & due.any(axis=0)
-    if len(groups) == 1 and (given & answered).sum() < LEAST_PAIRED * given.sum():
-        return crossed.test(values, hypotheses)
     present = answered.any(axis=1)
-    sizes = np.bincount(structure.of_participant[present], minlength=groups.max() + 1)
-    if len(groups) > 1 and sizes[groups].min() < 2:
-        return [Result(note=ALONE_IN_GROUP)] * len(hypotheses)
+    sizes = _sizes(structure, present)
+    few = (given & answered).sum() < LEAST_PAIRED * values.answered[:, stimuli].sum()
+    if few or (len(groups) > 1 and sizes[groups].min() < 2):
+        return crossed.test(values, hypotheses)
 
     given &= answered
     means, deviations = _recentred(values, at, given)
@@ -96,6 +96,7 @@ def _test(
         np.array([strata.index(cells_of[item]) for item in kept]),
         values.shape[at[0]],
         share * grouped_df(sizes[groups]) if len(groups) > 1 else None,
+        values.closed_form,
     )
     spread = np.zeros((len(used), slots, len(strata)))
     for i, own in enumerate(strata):
@@ -107,6 +108,10 @@ def _test(
         len(kept) < len(by_item)
     )
     return [result.noting(note) for result in crossed.test(folded, weights)]
+
+
+def _sizes(structure: Structure, present: np.ndarray) -> np.ndarray:
+    return np.bincount(structure.of_participant[present], minlength=structure.of_cell.max() + 1)
 
 
 def _recentred(values: Values, at: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -128,6 +128,8 @@ def _stencil(n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def _start(layout: Layout, sums: Sums) -> np.ndarray:
     """From ratios of mean squares."""
     squares, dfs = _squares(layout, sums)
+    if dfs[-1] < len(layout.counts) and layout.raters.mean() < 2:  # hardly a stimulus is shared
+        return np.ones((len(squares), 3))
     mean_squares = squares / np.maximum(dfs, 1)
     ratios = mean_squares[:, :-1] / mean_squares[:, -1:]
     zero = (ratios < SURELY_ZERO) & (len(layout.merge) >= MANY_ROWS)

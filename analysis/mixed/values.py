@@ -15,6 +15,7 @@ class Values:
     condition: np.ndarray  # [stimulus]: its place in the design's conditions
     shape: np.ndarray  # [stimulus]: equal for stimuli that show the same shape
     participant_df: float | None = None  # for each contrast, if they are in groups
+    closed_form: bool = False  # see `reml.fit`
 
     def on(self, stimuli: np.ndarray) -> "Values":
         """These stimuli alone, and the participants who answered any of them."""
@@ -26,4 +27,5 @@ class Values:
             self.condition[stimuli],
             self.shape[stimuli],
             self.participant_df,
+            self.closed_form,
         )

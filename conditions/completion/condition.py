@@ -109,6 +109,7 @@ class Condition(Section):
     shape_class: Label | None = None
     shape: Annotated[str, Field(min_length=1)] | None = None
     first_hidden: Annotated[Whole, Field(ge=0)] | None = None
+    chosen_for: Label | None = None  # the models that `amodal design` picked it to separate
     repeats: Annotated[Whole, Field(ge=1, le=MAX_TRIALS)] = 1
     range_deg: Annotated[Positive, Field(le=45)] | None = None
     start_deg: Number | None = None

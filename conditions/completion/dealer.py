@@ -1,6 +1,6 @@
 """Which shape of a set serves which trial, with which gap and where on the screen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
 
@@ -37,9 +37,7 @@ class Dealer:
             raise self._fault(first, "shapes", f"cannot be used: {error}") from None
         radius = config.stimulus.radius_deg
         self.shapes = {n: (p - p.mean(0)) * radius / radii(p).max() for n, p in shapes.items()}
-        best, names = preferred(first.shapes), sorted(shapes)
-        self.unused = [names[i] for i in seeded(config.seed, self.label).permutation(len(names))]
-        self.unused.sort(key=lambda name: name not in best)
+        self.unused = dealing_order(first.shapes, shapes, self.label, config.seed)
         self.gaps: dict[tuple[str, int], Iterator[Stimulus]] = {}
 
     def _fault(self, condition: Condition, key: str, text: str) -> Infeasible:
@@ -142,8 +140,7 @@ class Dealer:
         return condition, name, found
 
     def _meant(self, condition: Condition, typed: str) -> str:
-        """A spreadsheet changes letter case, and drops a number's leading zeros."""
-        alike = [n for n in self.shapes if n.casefold().lstrip("0") == typed.casefold().lstrip("0")]
+        alike = same_name(typed, self.shapes)
         if len(alike) == 1:
             return alike[0]
         near = alike or get_close_matches(typed, list(self.shapes), 1) or sorted(self.shapes)
@@ -180,10 +177,26 @@ class Dealer:
         return occlude(shown.round(DECIMALS) + 0.0, -cut.n_hidden, cut.n_hidden)
 
     def training(self) -> dict[str, Points]:
-        """Shapes that no trial shows, not even as a mirror image or a near-duplicate."""
-        if not (count := self.config.procedure.training_shapes):
-            return {}
-        group = dict(zip(self.shapes, duplicate_groups(list(self.shapes.values())), strict=True))
-        shown = {group[name] for name in self.shapes.keys() - set(self.unused)}
-        names = [name for name in self.unused if group[name] not in shown]
-        return {name: self.shapes[name].round(DECIMALS) + 0.0 for name in names[:count]}
+        names = unlike_shown(self.shapes, self.unused, self.config.procedure.training_shapes)
+        return {name: self.shapes[name].round(DECIMALS) + 0.0 for name in names}
+
+
+def dealing_order(source: str, names: Iterable[str], label: str, seed: int) -> list[str]:
+    """At random, but with the set's best shapes first."""
+    best, names = preferred(source), sorted(names)
+    order = (names[i] for i in seeded(seed, label).permutation(len(names)))
+    return sorted(order, key=lambda name: name not in best)
+
+
+def unlike_shown(shapes: Mapping[str, Points], unused: list[str], count: int) -> list[str]:
+    """The first unused shapes that no trial shows, even as a mirror image or near-duplicate."""
+    if not count or not unused:
+        return []
+    group = dict(zip(shapes, duplicate_groups(list(shapes.values())), strict=True))
+    shown = {group[name] for name in shapes.keys() - set(unused)}
+    return [name for name in unused if group[name] not in shown][:count]
+
+
+def same_name(typed: str, names: Iterable[str]) -> list[str]:
+    """What it may stand for: a spreadsheet changes letter case, and drops leading zeros."""
+    return [name for name in names if name.casefold().lstrip("0") == typed.casefold().lstrip("0")]

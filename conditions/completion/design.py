@@ -101,7 +101,7 @@ class _Upright:
     crossed: list[Levels]
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=8)
 def _design(config: CompletionKeys, file_digests: tuple[bytes, ...]) -> Design:
     """The digests are only part of the cache's key, so that an edited shape file is read anew."""
     faults = list(condition_faults(config))

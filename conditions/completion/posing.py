@@ -26,6 +26,8 @@ def line_share(row: Levels) -> float:
 
     In a mirror image the line stays with the shape. Between inducers it counts from the first one.
     """
+    if "line_share" in row:  # imported, where a factor of these names is only a label
+        return float(row["line_share"])
     backward = bool(level(row, "mirrored")) != (row.get("angle_deg") is not None)
     return float(1 - level(row, "probe_at") if backward else level(row, "probe_at"))
 

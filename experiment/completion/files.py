@@ -16,6 +16,7 @@ from amodal.stimuli.gaps import Stimulus, occlude
 from amodal.stimuli.geometry import Points
 from amodal.stimuli.inducers import Inducers
 
+IMPORTED = "imported"  # in the plan of a session that another program ran: how it was read
 STIMULI = ("stimulus", "x_deg", "y_deg", "visible")
 TRAINING = ("shape_class", "shape", "x", "y")
 _RESTORE = "Put back the file that the session wrote; every session of the study has the same one."
@@ -23,21 +24,27 @@ _RESTORE = "Put back the file that the session wrote; every session of the study
 
 @lru_cache(maxsize=1)
 def stored_files(study: Design) -> dict[str, bytes]:
-    stimuli = [
-        (item.name, x, y, int(i < len(item.stimulus.points) - item.stimulus.n_hidden))
-        for item in study.practice + study.items
-        for i, (x, y) in enumerate(_stored(item.stimulus).tolist())
+    stimuli = {item.name: item.stimulus for item in study.practice + study.items}
+    return {"stimuli.csv": stimuli_file(stimuli), "training.csv": training_file(study.training)}
+
+
+def stimuli_file(stimuli: Mapping[str, Stimulus]) -> bytes:
+    rows = [
+        (name, x, y, int(i < len(stimulus.points) - stimulus.n_hidden))
+        for name, stimulus in stimuli.items()
+        for i, (x, y) in enumerate(_stored(stimulus).tolist())
     ]
-    training = [
+    return csv_bytes([STIMULI, *rows])
+
+
+def training_file(training: Mapping[str, Mapping[str, Points]]) -> bytes:
+    rows = [
         (label, name, x, y)
-        for label, shapes in study.training.items()
+        for label, shapes in training.items()
         for name, points in shapes.items()
         for x, y in points.tolist()
     ]
-    return {
-        "stimuli.csv": csv_bytes([STIMULI, *stimuli]),
-        "training.csv": csv_bytes([TRAINING, *training]),
-    }
+    return csv_bytes([TRAINING, *rows])
 
 
 def _stored(stimulus: Stimulus) -> Points:
@@ -85,6 +92,12 @@ def _stimulus(points: Points, gap: np.ndarray, trial: Row) -> Stimulus:
     return stimulus
 
 
+def uneven_at(points: Points) -> int | None:
+    """The dot that follows a step much longer than a closed contour's others, if there is one."""
+    steps = np.hypot(*(points - np.roll(points, 1, axis=0)).T)
+    return int(steps.argmax()) if len(points) < 3 or steps.max() > 1.5 * np.median(steps) else None
+
+
 def read_training(folder: Path) -> dict[str, dict[str, Points]]:
     """A session's training shapes: class -> name -> dots."""
     table = read_table(folder / "training.csv", TRAINING)
@@ -92,9 +105,8 @@ def read_training(folder: Path) -> dict[str, dict[str, Points]]:
     training: dict[str, dict[str, Points]] = {}
     groups = table.frame.groupby(["shape_class", "shape"], sort=False).indices
     for (label, name), rows in sorted(groups.items(), key=lambda group: group[1][0]):
-        steps = np.hypot(*(points[rows] - np.roll(points[rows], 1, axis=0)).T)
-        if len(rows) < 3 or steps.max() > 1.5 * np.median(steps):
-            line = table.frame.index[rows[steps.argmax()]]
+        if (dot := uneven_at(points[rows])) is not None:
+            line = table.frame.index[rows[dot]]
             raise InputError(
                 f"{table.path}, line {line}: dots of {name} are missing or out of order. {_RESTORE}"
             )

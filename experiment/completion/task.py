@@ -1,6 +1,7 @@
 """The completion task's trials and columns."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
@@ -11,7 +12,7 @@ from amodal.conditions.completion.condition import FACTORS
 from amodal.conditions.completion.config import CompletionConfig
 from amodal.conditions.completion.design import Design, design
 from amodal.conditions.completion.plan import describe, plan_trials, seats
-from amodal.experiment.completion.files import catalogue, read_stimuli, stored_files
+from amodal.experiment.completion.files import IMPORTED, catalogue, read_stimuli, stored_files
 from amodal.experiment.completion.outline import outline
 from amodal.experiment.completion.responses.adjust import Adjust
 from amodal.experiment.completion.responses.choosing import method_of
@@ -81,6 +82,10 @@ class CompletionTask(Task):
         )
         self.columns = tuple(name for name in columns if name not in self.method.LACKS)
         self.responses = {**self.method.GIVEN, "rt_s": float, **timed}
+        if IMPORTED in plan:
+            self.responses = dict.fromkeys(plan[IMPORTED]["given"], float)
+            known = {*planned, *self.responses, "error_deg", "error"}
+            self.columns = tuple(name for name in self.columns if name in known)
         self._absent = dict.fromkeys(further)
         self._practice = sum(trial["practice"] for trial in self.trials)
         self._answered = self._in_block = 0
@@ -92,6 +97,8 @@ class CompletionTask(Task):
 
     @property
     def fingerprint(self) -> str:
+        if IMPORTED in self._plan:  # each participant may have had stimuli of their own
+            return imported_code(self.config.name, self._plan.get("factors", ()))
         return _fingerprint(self.config, catalogue(self._plan), self.stimuli)
 
     @property
@@ -129,6 +136,10 @@ class CompletionTask(Task):
             if trial.columns[key] is not None
         )
         return " ".join(named)
+
+
+def imported_code(name: str, factors: Sequence[str]) -> str:
+    return fingerprint_of(IMPORTED, name, sorted(factors))
 
 
 def _all_stimuli(study: Design) -> list[Row]:

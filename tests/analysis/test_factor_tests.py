@@ -81,6 +81,16 @@ def test_a_cells_standard_error_is_that_of_its_own_trials():
     )
 
 
+def test_participants_stay_random_when_nobody_shares_a_stimulus():
+    """With equally many trials each, that is the t test of the participants' means."""
+    world = FactorWorld(items=240, gaps=(25,), levels=("dots",), own_shapes=True, participant=0.3)
+    trials = world.draw(0).drop(columns=["levels", "item"])
+    wanted = stats.ttest_1samp(trials.groupby("participant")["error"].mean(), 0)
+    row = tables(trials)["against_zero"].iloc[0]
+    assert (row["t"], row["df"]) == pytest.approx((wanted.statistic, wanted.df), rel=2e-3)
+    assert row["note"] == ""
+
+
 def test_a_group_of_one_is_not_tested():
     row = tables(replace(FactorWorld("between"), participants=3).draw(0))["factor_contrasts"].iloc[
         0

@@ -21,7 +21,7 @@ from amodal.analysis.completion import report
 from amodal.analysis.completion.sections import methods
 from amodal.analysis.report import writing
 from amodal.analysis.report.page import Plot, Table
-from amodal.analysis.report.style import looks
+from amodal.analysis.report.style import looks, render
 from amodal.analysis.simulate import simulate
 from amodal.common.errors import InputError
 from amodal.experiment.record import Session
@@ -126,7 +126,9 @@ def test_users_text_and_failing_models(tmp_path):
     assert ODD in text_of(tmp_path)
     assert "<b>$x" not in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert pd.read_csv(tmp_path / "summary.csv")["shape_class"][0] == f"'{ODD}"
-    plots = {b.name: b.figure for s in sections for b in s.blocks if isinstance(b, Plot)}
+    plots = {b.name: b.built() for s in sections for b in s.blocks if isinstance(b, Plot)}
+    for figure in plots.values():
+        render(figure, "Pilot data")
     assert all(figure.get_suptitle().startswith("Pilot data") for figure in plots.values())
     legend = [text.get_text() for text in plots["bias"].legends[0].get_texts()]
     assert legend == ["human", "linear", "_fussy", "broken", "constant"]

@@ -20,7 +20,7 @@ FRAME = pd.DataFrame(ROWS, columns=HEADER)
 def load(path, more=""):
     path.with_name("config.yaml").write_text(f"conditions: {path.name}\n{more}")
     return [
-        [c.shapes, c.gap_percent, c.trials, c.shape_class]
+        list(c.model_dump().values())[: 4 if hasattr(c, "shapes") else None]
         for c in load_config(path.with_name("config.yaml")).conditions
     ]
 

@@ -17,8 +17,17 @@ MOTION = {"task": "motion", "procedure": {}}
 ARCS = MOTION | {"conditions": [{"curvature_per_deg": 0.05, "trials": 5}]}
 SAMPLED = ARCS | {"conditions": [ARCS["conditions"][0] | {"frames_hidden": 1}]}
 BENDS = MOTION | {"conditions": [{"standard_ms": 50, "trials": 5}]}
+_ROW = {"shapes": "natural", "gap_percent": 10, "trials": 2}
+USING = {
+    "line_arcmin": {"conditions": [_ROW | {"style": "line"}]},
+    "gabor_arcmin": {"conditions": [_ROW | {"style": "gabors"}]},
+    "occluder_colour": {"conditions": [_ROW | {"occluder": "opaque"}]},
+    "patch_deg": {"conditions": [_ROW | {"occluder": "illusory"}]},
+    "tangent_arcmin": {"response": {"method": "tangent"}},
+    "mask_s": {"conditions": [_ROW | {"duration_s": 0.1, "mask": True}]},
+}
 SEEN = [
-    *(({}, "stimulus", key) for key in keys.Look.model_fields),
+    *((USING.get(key, {}), "stimulus", key) for key in keys.Look.model_fields),
     *((study, "stimulus", key) for key in motion.Look.model_fields for study in (ARCS, BENDS)),
     *((SAMPLED, "extrapolation", key) for key in motion.Extrapolation.model_fields),
     *((BENDS, "smoothness", key) for key in motion.Smoothness.model_fields),

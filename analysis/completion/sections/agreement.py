@@ -1,5 +1,7 @@
 """The models' errors beside people's, as the thesis compares them."""
 
+from functools import partial
+
 import pandas as pd
 
 from amodal.analysis.completion import comparisons, measures, plots
@@ -42,7 +44,7 @@ def section(study: Results) -> Section:
         Plot(
             "correlations",
             "Each model's correlation with single settings, with 95% intervals.",
-            plots.correlations(correlations),
+            partial(plots.correlations, correlations),
         ),
         Table(
             "correlations",
@@ -65,7 +67,7 @@ def section(study: Results) -> Section:
             f"People's errors against each model's: {name}. Grey dots are single trials, coloured "
             "marks the mean on a stimulus. On the line, model and people agree."
         )
-        figure = plots.scatter(trials, study.predictions, name, study.cohort.system)
+        figure = partial(plots.scatter, trials, study.predictions, name, study.cohort.system)
         blocks.append(Plot(f"scatter-{shape_class}-{gap:g}", caption, figure))
     return Section("Errors of models and people", blocks)
 

@@ -1,6 +1,7 @@
 """The report's section on local and global cues, and on the models' own uncertainty."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -72,7 +73,7 @@ def _contribution(study: Results) -> Section:
             "global-contribution",
             "The share of the settings' variance that the whole contour explains beyond the local "
             "models, with 95% intervals.",
-            _gains(table.dropna(subset="stimuli")),
+            partial(_gains, table.dropna(subset="stimuli")),
         ),
         Table(
             "global-contribution",
@@ -160,7 +161,7 @@ def _uncertainty(study: Results) -> Section:
             "The mean distance of a setting from the other participants', against the width of a "
             "model's interval. Stimuli are grouped in quarters by width; "
             "bars are standard errors over stimuli, and the table has the test.",
-            _disagreement(rows.dropna()),
+            partial(_disagreement, rows.dropna()),
         ),
         Table(
             "disagreement",

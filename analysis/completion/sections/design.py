@@ -14,6 +14,7 @@ from amodal.analysis.completion.results import Results
 from amodal.analysis.report.words import counted, either, listed
 from amodal.conditions.completion.condition import UNLIMITED
 from amodal.conditions.completion.design import RANGE_FACTOR
+from amodal.experiment.completion.files import IMPORTED
 from amodal.experiment.completion.scenes import GABOR_STEP
 
 _CENTRES = {"shape": "whole shape", "visible": "visible dots", "probe_line": "probe line"}
@@ -38,6 +39,44 @@ def _all(config: Any, key: str) -> list[Any]:
         (level for level in found if level is not None),
         key=lambda level: levels.rank(levels.text(level)),
     )
+
+
+def imported(study: Results) -> Iterator[str]:
+    planned, records = (
+        study.modelled.planned,
+        [s.info.plan[IMPORTED] for s in study.cohort.sessions],
+    )
+    yield (
+        "The trials were run by another program, and imported from "
+        f"{either(r['table'] for r in records)} "
+        f"with the shapes of {either(name for r in records for name in r['shapes'])}. There were "
+        f"{counted(len(planned), 'stimulus', 'stimuli')}, with gaps of "
+        f"{listed(f'{gap:g}' for gap in sorted(set(planned['gap_percent'])))}% of the contour. "
+        "An answer "
+        "was an offset on the probe line, at a right angle to the gap's chord. Lengths that "
+        "this report "
+        "gives in degrees are in the shape file's unit. Describe the display and the "
+        "procedure here."
+    )
+    yield from dict.fromkeys(note for record in records for note in record["notes"])
+
+
+def cautions(study: Results) -> Iterator[str]:
+    if IMPORTED in study.modelled.plan:
+        records = (session.info.plan[IMPORTED] for session in study.cohort.sessions)
+        yield from dict.fromkeys(note for record in records for note in record["notes"])
+    elif chosen := dict.fromkeys(
+        c.chosen_for for c in study.cohort.config.conditions if c.chosen_for
+    ):
+        yield (
+            f"The stimuli were chosen to set these models apart: {listed(chosen)}. They are "
+            "no random "
+            "sample of gaps. That biases the bias, SD, MAE and MAD, their tests, the "
+            "correlations, the "
+            "sizes of the shares explained and the comparison with the thesis: those hold for such "
+            "stimuli only. It does not bias which of these models describes people, or its fitted "
+            "settings."
+        )
 
 
 def shown(study: Results) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Which fitted model describes the settings: of the cohort, and of each participant."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,7 @@ def cohort_section(study: Results) -> Section:
         caption = (
             "The share of what could be explained that each model explains, with 95% intervals."
         )
-        blocks.append(Plot("explained", caption, fit_plots.shares(table)))
+        blocks.append(Plot("explained", caption, partial(fit_plots.shares, table)))
     caption = "The same shares. A model “explains” if its held-out predictions are reliably of use."
     blocks.append(Table("explained", caption, table))
     if len(rivals := found.rivals()):
@@ -159,7 +160,7 @@ def participant_section(study: Results) -> Section:
         caption = (
             "The share of each participant's variance, noise included, that each model explains."
         )
-        blocks.append(Plot("participants", caption, fit_plots.explained_of_each(fits)))
+        blocks.append(Plot("participants", caption, partial(fit_plots.explained_of_each, fits)))
     blocks += [
         Table(
             "best-models",

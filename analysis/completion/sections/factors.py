@@ -1,6 +1,7 @@
 """What the factors that a study varies do to people's answers."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -50,7 +51,7 @@ def factors_of(trials: pd.DataFrame) -> list[str]:
 def figures(table: pd.DataFrame, stem: str, axes: Mapping[str, str]) -> Iterator[Plot]:
     for name in factors_of(table):
         caption = f"The participants at each level of {name}, with standard errors."
-        yield Plot(f"{stem}-{name}", caption, factor_plots.by_factor(table, name, axes))
+        yield Plot(f"{stem}-{name}", caption, partial(factor_plots.by_factor, table, name, axes))
 
 
 def conclusions(

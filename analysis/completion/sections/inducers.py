@@ -1,6 +1,7 @@
 """Settings between inducers, against the models' curves."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from amodal.analysis.completion import factor_plots, nearness, overlays, tangents
 from amodal.analysis.completion.drawings import Drawings
@@ -49,8 +50,13 @@ def section(study: Results) -> Section | None:
     tests = {measure: induced.tests(measure) for measure in induced.measures}
     for measure in induced.measures if names else ():
         along = max(names, key=lambda name: (name in GEOMETRY, trials[name].nunique()))
-        figure = factor_plots.systems_by_factor(
-            summary, along, measure, _MEASURES[measure][0], study.cohort.system
+        figure = partial(
+            factor_plots.systems_by_factor,
+            summary,
+            along,
+            measure,
+            _MEASURES[measure][0],
+            study.cohort.system,
         )
         caption = (
             f"{_MEASURES[measure][0]} against {along}, with standard errors over participants."

@@ -1,6 +1,7 @@
 """The thesis's results: bias, SD, MAE and MAD, and their tests."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -8,7 +9,6 @@ from amodal.analysis.completion import inference, plots
 from amodal.analysis.completion.levels import LEVELS, cell
 from amodal.analysis.completion.measures import HUMAN, MEASURES
 from amodal.analysis.completion.plots import NAMES
-from amodal.analysis.completion.predictions import merged_gaps
 from amodal.analysis.completion.results import Results
 from amodal.analysis.completion.summary import summary as summarise
 from amodal.analysis.report.page import Block, Heading, Plot, Section, Table
@@ -44,7 +44,11 @@ def measures_section(study: Results) -> Section:
         "Models are scored on the stimuli that at least one participant answered. The model "
         f"{REFERENCE} is a reference: it ignores the shape, and always bulges outward alike.",
         *(
-            Plot(measure, f"{_CAPTIONS[measure]} {_BARS}", plots.by_gap(summary, measure, people))
+            Plot(
+                measure,
+                f"{_CAPTIONS[measure]} {_BARS}",
+                partial(plots.by_gap, summary, measure, people),
+            )
             for measure in MEASURES
         ),
     ]
@@ -54,7 +58,7 @@ def measures_section(study: Results) -> Section:
         if LEVELS in summary:
             together = summarise(study.trials.drop(columns=LEVELS), study.modelled.with_reference)
             caption += " The factors' levels are pooled."
-        blocks.append(Plot("classes", caption, plots.by_class(together, people)))
+        blocks.append(Plot("classes", caption, partial(plots.by_class, together, people)))
     pooled = summarise(study.trials.assign(gap_percent=0), study.modelled.with_reference)
     rows = inference.values(study.trials, study.modelled.with_reference)
     blocks += [
@@ -76,7 +80,7 @@ def measures_section(study: Results) -> Section:
         ),
         Table("participants", "Each participant's measures.", study.participants(), folded=True),
     ]
-    merged = pd.Series(merged_gaps(study.cohort.config))
+    merged = pd.Series(study.modelled.merged)
     cautions = [
         f"Gaps of {listed(f'{label:g}' for label in own.index)}% hide the same dots, so they "
         f"count as one gap of {gap:g}%."

@@ -9,11 +9,12 @@ from amodal.analysis.completion.comparisons import RESAMPLES
 from amodal.analysis.completion.levels import LEVELS
 from amodal.analysis.completion.measures import ALPHA
 from amodal.analysis.completion.results import Results
-from amodal.analysis.completion.sections.design import procedure, shown
+from amodal.analysis.completion.sections.design import cautions, imported, procedure, shown
 from amodal.analysis.completion.settings import FOLDS
 from amodal.analysis.report.page import Section
 from amodal.analysis.report.sittings import display, participants
 from amodal.analysis.report.words import counted, either, listed
+from amodal.experiment.completion.files import IMPORTED
 from amodal.models.cache import model_version
 from amodal.models.pursuit.outset import COUNT
 from amodal.models.registry import Model
@@ -36,11 +37,17 @@ _MODELS = {
 def section(study: Results) -> Section:
     cohort = study.cohort
     parts = [_people(cohort), display(cohort), shown(study), procedure(cohort)]
+    if IMPORTED in study.modelled.plan:
+        parts[1:] = [imported(study)]
     if len(study.trials):
         parts += [_models(study), _analysis(study)]
     if len(study.induced.trials):
         parts.append(_inducers(study))
-    return Section("Methods", [" ".join(part) for part in [*parts, _software(cohort)]])
+    return Section(
+        "Methods",
+        [" ".join(part) for part in [*parts, _software(cohort)]],
+        cautions=list(cautions(study)),
+    )
 
 
 def _people(cohort: Cohort) -> Iterator[str]:
@@ -65,6 +72,9 @@ def _describe(model: Model) -> str:
         for key, value in model.settings.items()
         if f"{{{key}" not in text
     ]
+    if model.settings.get("upright"):
+        settings = [text for text in settings if not text.startswith("upright")]
+        settings.append("trained on upright shapes, and told which way is up")
     about = "; ".join(
         filter(None, [text.format(count=model.settings.get("count", COUNT)), *settings])
     )
@@ -98,8 +108,9 @@ def _inducers(study: Results) -> Iterator[str]:
 def _software(cohort: Cohort) -> Iterator[str]:
     ran = [session.info.software for session in cohort.sessions]
     shown = [s.info.software["psychopy"] for s in cohort.sessions if s.info.displays]
+    verb = "were imported" if IMPORTED in cohort.sessions[0].info.plan else "ran"
     yield (
-        f"Sessions ran in amodal {either(software['amodal'] for software in ran)}"
+        f"Sessions {verb} in amodal {either(software['amodal'] for software in ran)}"
         f"{f' with PsychoPy {either(shown)}' if shown else ''}, and the analysis in amodal "
         f"{version('amodal')} (models {model_version()})."
     )

@@ -1,9 +1,12 @@
 """Where the models fail, and how they were trained."""
 
+from functools import partial
+
 from amodal.analysis.completion import gallery, plots
 from amodal.analysis.completion.results import Results
 from amodal.analysis.report.page import Block, Heading, Plot, Section, Table
 from amodal.analysis.report.words import listed
+from amodal.experiment.completion.files import IMPORTED
 
 
 def section(study: Results) -> Section:
@@ -12,8 +15,15 @@ def section(study: Results) -> Section:
     for model in study.model_names:
         rows = worst[worst["model"] == model]
         if len(rows):
-            figure = gallery.gallery(
-                rows, study.trials, study.stimuli, fitted.curves, study.model_names
+            own = set(rows["stimulus"])  # only these are sent to the core that draws
+            stimuli = {name: study.stimuli[name] for name in own}
+            drawn = {key: curve for key, curve in fitted.curves.items() if key[0] in own}
+            trials, degrees = (
+                study.trials[study.trials["stimulus"].isin(own)],
+                IMPORTED not in study.modelled.plan,
+            )
+            figure = partial(
+                gallery.gallery, rows, trials, stimuli, drawn, study.model_names, degrees
             )
             caption = f"Where {model} (the heavy line) misses the true contour most, by condition. "
             caption += "Each model's mark is its prediction."
@@ -38,7 +48,7 @@ def section(study: Results) -> Section:
         caption = "The elastica's error on the training shapes as λ, the cost of length, varies."
         chosen = curves[curves["chosen"]].drop(columns="chosen")
         blocks += [
-            Plot("lambda", caption, plots.lambda_curves(curves)),
+            Plot("lambda", caption, partial(plots.lambda_curves, curves)),
             Table("lambda", "The chosen λ; the file has the whole curves.", curves, chosen),
         ]
     rest = fitted.training.query("model != 'elastica'").dropna(axis=1, how="all")

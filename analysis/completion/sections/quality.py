@@ -1,5 +1,7 @@
 """How good each session's data look."""
 
+from functools import partial
+
 from amodal.analysis.completion import plots, quality
 from amodal.analysis.completion.results import Results
 from amodal.analysis.report.page import Block, Plot, Section, Table
@@ -29,7 +31,7 @@ def section(study: Results) -> Section:
         Plot(
             "time-course",
             "The course of each session (grey) and their mean (black).",
-            plots.time_course(study.every_setting),
+            partial(plots.time_course, study.every_setting),
         ),
     ]
     cautions = [f"Flagged by the quality checks, and not excluded: {listed(named, 6)}."]

@@ -1,6 +1,7 @@
 """What the other ways of answering add to a setting: a tangent, a precision or a whole curve."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
@@ -74,7 +75,7 @@ def psychometric(study: Results, settings: pd.DataFrame) -> Iterator[Block]:
     yield Plot(
         "psychometric",
         caption,
-        factor_plots.psychometric(choices.assign(apart=apart / choices["precision"])),
+        partial(factor_plots.psychometric, choices.assign(apart=apart / choices["precision"])),
     )
     columns = [
         "participant",

@@ -1,0 +1,1 @@
+"""Another program's table of trials, as sessions that every command reads."""

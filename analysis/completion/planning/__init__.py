@@ -1,0 +1,1 @@
+"""Planning a completion study: how many people and trials, and which stimuli."""

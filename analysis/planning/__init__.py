@@ -1,0 +1,1 @@
+"""Power analysis for any task: what is asked, running the simulations, and the page."""
