@@ -60,11 +60,10 @@ class Differences:
         }
         if not self.fixed:
             asked = self._tester.hypotheses(hypotheses.tables(self._tester.design, False), False)
-        found = {
-            f"bias: {condition_name(*map(row.labels.__getitem__, CONDITION))}": row.weights
-            for row in asked.get("against_zero", ())
-            if self.of_bias
-        }
+        found = {}
+        for row in asked.get("against_zero", ()) if self.of_bias else ():
+            name = condition_name(*(row.labels[key] for key in CONDITION))
+            found[f"bias: {name}"] = row.weights
         for effect in self.effects:
             for row in asked.get(_TABLES.get(effect.key, "factor_contrasts"), ()):
                 pair = [levels.text(row.labels[key]) for key in ("first", "second")]
