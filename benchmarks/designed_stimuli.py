@@ -22,14 +22,21 @@ from amodal.models import resolve
 
 ROW = {"shapes": "natural", "gap_percent": 25, "trials": 40}
 OTHER = ["elastica.lam=25", "shapelet.count=30", "formlet.count=32"]
-PARTICIPANTS, NOISE, RUNS = 4, 0.3, 100
+NOISES = {"4 participants, noise 0.3": (4, 0.3), "8 participants, noise 0.15": (8, 0.15)}
+DESIGNED, RANDOM = [21, 24, 27, 30, 40], [21, 30, 45, 60, 90, 120, 180, 270]
+TARGET = 0.9
 
 
-def rates(config, trials):
-    asked = Asked([PARTICIPANTS], trials, Recipe(noise=NOISE, settings=OTHER), runs=RUNS)
-    return plan(config, asked, Runner(workers=1)).power.pivot(
-        index="trials", columns="test", values="power"
-    )
+def rates(config, trials, participants, noise):
+    asked = Asked([participants], trials, Recipe(noise=noise, settings=OTHER), runs=100)
+    power = plan(config, asked, Runner(workers=1)).power
+    return power.pivot(index="trials", columns="test", values="power")
+
+
+def needed(table):
+    """Trials for the target, as a mean over the models that are fitted. Linear is named by noise."""
+    rate = np.maximum.accumulate(table.drop(columns="naming linear").mean(axis=1).to_numpy())
+    return np.interp(TARGET, rate, table.index, right=np.inf)
 
 
 if __name__ == "__main__":
@@ -38,17 +45,15 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         write_table(chosen.table(Path(folder)), Path(folder, "chosen.csv"))
         Path(folder, "config.yaml").write_text("conditions: chosen.csv")
-        designed = rates(load_config(Path(folder, "config.yaml")), [21, 25, 30, 40])
-    sizes = [21, 40, 60, 90, 120, 180, 270]
-    each = (rates(CompletionConfig(conditions=[ROW], seed=seed), sizes) for seed in (1, 2, 3))
-    random = pd.concat(each).groupby("trials").mean()
-    for name, table in {"Designed": designed, "Random": random}.items():
-        print(f"{name}:\n{table.assign(mean=table.mean(axis=1)).round(2).to_string()}")
-    curve = np.maximum.accumulate(random.mean(axis=1).to_numpy())
-    for trials, rate in designed.mean(axis=1).items():
-        needed = np.interp(rate, curve, sizes)
+        config = load_config(Path(folder, "config.yaml"))
+    for name, cohort in NOISES.items():
+        designed = rates(config, DESIGNED, *cohort)
+        each = (
+            rates(CompletionConfig(conditions=[ROW], seed=s), RANDOM, *cohort) for s in (1, 2, 3)
+        )
+        random = pd.concat(each).groupby("trials").mean()
+        print(f"{name}\n{pd.concat({'designed': designed, 'random': random}).round(2).to_string()}")
+        few, many = needed(designed), needed(random)
         print(
-            f"{trials} designed ({rate:.0%}) match "
-            f"{'over ' * int(rate > curve[-1])}{needed:.0f} "
-            f"random: {trials / needed:.2f}"
+            f"For {TARGET:.0%}: {few:.0f} designed, {many:.0f} random, {few / many:.2f}", flush=True
         )

@@ -19,6 +19,7 @@ from amodal.analysis.planning.running import Runner
 from amodal.analysis.simulate import Recipe, simulate
 from amodal.conditions.completion.config import CompletionConfig
 from amodal.models import resolve
+from amodal.stimuli.sets import preferred
 
 ROW = {"shapes": "natural", "gap_percent": 25, "trials": 24}
 QUICK = {"practice_trials": 0, "training_shapes": 0}
@@ -51,8 +52,11 @@ def anew(studies, keys, participants, recipe, table):
 
 def bias(studies):
     """`power` takes the mean error, and `simulate` what is added to the model's."""
-    many = config_of(99, {"reuse_shapes": True}, trials=4000)
-    own = Planned.of(many, resolve("elastica", ELASTICA["settings"])).fitted.table["error"].mean()
+    many = config_of(99, {"reuse_shapes": True}, trials=12000)
+    table = Planned.of(many, resolve("elastica", ELASTICA["settings"])).fitted.table
+    own = table["error"][
+        table["shape"].isin(preferred("natural"))
+    ].mean()  # a small study has those
     keys = {"range_deg": 7}
     real = anew(studies, keys, 5, ELASTICA | {"bias": 0.19 - own}, "against_zero")
     return predicted(config_of(**keys), 5, ELASTICA | {"bias": 0.19}).iloc[0], list(real)

@@ -195,9 +195,12 @@ def _best(
     offsets, simple = _predicted(cases, models, training)
     reach = np.minimum([_taut(case.stimulus) for case in cases], INSIDE * range_deg)
     fits = [_on_screen(case.stimulus, range_deg, config) for case in cases]
-    sensible = (abs(offsets) <= reach[:, None, None]).all(axis=(1, 2)) & simple & fits
+    sensible = (abs(offsets[..., 0]) <= reach[:, None]).all(axis=1) & simple & fits
     sensible &= abs(truth) <= range_deg / RANGE_FACTOR
-    offsets = np.nan_to_num(offsets).clip(-range_deg, range_deg) / unit[:, None, None]
+    offsets = (
+        np.nan_to_num(offsets).clip(-reach[:, None, None], reach[:, None, None])
+        / unit[:, None, None]
+    )
 
     shape = pd.factorize(np.array([case.shape for case in cases]))[0]
     short = np.flatnonzero(sensible)

@@ -52,7 +52,7 @@ class Differences:
 
     @cached_property
     def tests(self) -> dict[str, np.ndarray]:
-        """The weights of those rows of the report's tables that the effects are about, by name."""
+        """By name, the weights of the report's tests that the effects are about."""
         asked: dict[str, Any] = {
             "factor_contrasts": list(Cells.of(self._tester.cells).contrasts())
             if LEVELS in self.shown
@@ -74,7 +74,7 @@ class Differences:
 
     @cached_property
     def _strata(self) -> list[tuple[np.ndarray, np.ndarray | None]]:
-        """For the items that have the same cells: their places [item, cell], and the pool's errors."""
+        """For items that have the same cells: their places [item, cell], and the pool's errors."""
         found = []
         pool = dict(_by_cells(self.pool)) if len(self.pool) else {}
         for cells, places in _by_cells(self.shown):

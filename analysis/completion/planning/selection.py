@@ -10,36 +10,34 @@ import numpy as np
 import pandas as pd
 
 _FLAT = 1e-9  # a sum of squares below this is that of a model which says the same throughout
-_SOFTNESS = 1e-3  # shape units²: keeps the search going while a pair is not apart at all
+# The report's test of a lead is t = Σr² / √(Σr⁴ + NOISE Σr²) or so, where r is what the rival
+# leaves of a stimulus. So a few large differences are worth less than many fair ones.
+NOISE = 0.1  # four times the variance of the mean setting, in shape units²
+_PRIOR = 2  # stimuli like the pool's, which steady the first steps' gains
 
 
-def _left(gram: np.ndarray, settings: int) -> np.ndarray:
-    """[..., model, setting, rival]: what the rival leaves of those predictions, at its best."""
-    squares = np.linalg.diagonal(gram)
-    left = squares[..., None] - np.maximum(gram, 0) ** 2 / (squares[..., None, :] + _FLAT)
-    return np.asarray(
-        left.reshape(*gram.shape[:-2], -1, settings, gram.shape[-1] // settings, settings).min(
-            axis=-1
-        )
-    )
+def _gains(gram: np.ndarray) -> np.ndarray:
+    """[one, rival]: the rival's best gain for predicting the one. It is never negative."""
+    return np.asarray(np.maximum(gram, 0) / (np.diag(gram) + _FLAT))
 
 
 def greedy(predictions: np.ndarray, groups: np.ndarray, count: int) -> list[int]:
     """The places of up to `count` stimuli, the most useful first, and at most one of each group."""
     n, models, settings = predictions.shape
-    if not n:
-        return []
+    if n < 2:
+        return list(range(n))
     x = predictions.reshape(n, -1)
-    varies = (np.ptp(predictions, axis=0) > 0)[..., None] & ~np.eye(models, dtype=bool)[:, None]
-    mean, gram = np.median(x, axis=0), np.zeros((x.shape[1],) * 2)  # the median stands in for one
+    matters = (np.ptp(predictions, axis=0) > 0)[..., None] & ~np.eye(models, dtype=bool)[:, None]
+    centre, prior = x.mean(axis=0), _PRIOR * np.cov(x.T)
     free, chosen = np.ones(n, bool), list[int]()
     while len(chosen) < count and free.any():
-        places, weight = np.flatnonzero(free), len(chosen) + 1
-        apart = x[places] - mean
-        grams = gram + apart[:, :, None] * apart[:, None] * weight / (weight + 1)
-        best = (1 / (_left(grams, settings)[:, varies] + _SOFTNESS)).sum(axis=1).argmin()
-        chosen.append(int(places[best]))
-        mean, gram = mean + apart[best] / (weight + 1), grams[best]
+        apart = x - (x[chosen].sum(axis=0) + _PRIOR * centre) / (len(chosen) + _PRIOR)
+        gains = _gains(prior + apart[chosen].T @ apart[chosen])
+        squares = (apart[:, :, None] - gains * apart[:, None]) ** 2  # [stimulus, one, rival]
+        total, doubt = (own[chosen].sum(axis=0) + own[free] for own in (squares, squares**2))
+        weakness = (doubt + NOISE * total + _FLAT) / (total**2 + _FLAT**2)  # 1 / t²
+        worst = weakness.reshape(-1, models, settings, models, settings).max(axis=-1)
+        chosen.append(int(np.flatnonzero(free)[(worst[:, matters] ** 2).sum(axis=1).argmin()]))
         free &= groups != groups[chosen[-1]]
     return chosen
 
@@ -51,7 +49,8 @@ def separations(conditions: Sequence[np.ndarray], names: Sequence[str]) -> pd.Se
     ]
     gram = np.mean([x.T @ x / (len(x) - 1) for x in centred], axis=0)
     settings = conditions[0].shape[2]
-    left = _left(gram, settings)[:, 0]
+    left = np.diag(gram)[:, None] - _gains(gram) * gram
+    left = left[::settings].reshape(len(names), len(names), settings).min(axis=2)
     left[np.diag(gram)[::settings] < _FLAT] = np.inf
     pairs = combinations(range(len(names)), 2)
     return pd.Series({f"{names[a]}, {names[b]}": min(left[a, b], left[b, a]) for a, b in pairs})

@@ -1,0 +1,71 @@
+"""`amodal design`: the search, and the table of conditions that it writes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sittings import make_config, write_config, write_ellipses
+
+from amodal import analysis
+from amodal.analysis.completion import commands
+from amodal.analysis.completion.planning import choosing
+from amodal.analysis.completion.planning.selection import greedy, separations
+from amodal.analysis.completion.sections import methods
+from amodal.analysis.simulate import simulate
+from amodal.common.errors import InputError
+
+ROW = {"shapes": "natural", "gap_percent": 25, "trials": 24}
+
+
+def test_a_separation_is_what_one_model_leaves_of_the_other_at_its_best_gain():
+    a, own = np.random.default_rng(0).normal(size=(2, 500))
+    b = 3 * a + own + 7
+    found = separations([np.stack([a, b, 0 * a], axis=1)[..., None]], "abc")
+    assert found["a, b"] == pytest.approx(a.var(ddof=1) * (1 - np.corrcoef(a, b)[0, 1] ** 2))
+    assert found["a, c"] == pytest.approx(a.var(ddof=1))
+
+
+def test_the_search_finds_where_models_part_and_not_where_they_are_merely_large():
+    rng = np.random.default_rng(1)
+    shared, apart = rng.normal(0, 1, 300), np.zeros(300)
+    apart[:30] = rng.choice([-0.5, 0.5], 30)
+    predictions = np.stack([shared + apart, 2 * (shared - apart)], axis=1)[..., None]
+    chosen = greedy(predictions, np.arange(300) // 2, 12)
+    assert np.mean(np.array(chosen) < 30) > 0.8
+    assert len({place // 2 for place in chosen}) == 12
+
+
+@pytest.mark.slow
+def test_a_designed_study_runs_and_its_report_says_what_the_choice_biases(tmp_path, monkeypatch):
+    monkeypatch.setattr(choosing, "CANDIDATES", 450)
+    row = ROW | {"style": ["dots", "line"], "duration_s": ["unlimited", 0.5]}
+    procedure = {"training_shapes": 20}
+    path = write_config(tmp_path, conditions=[row], procedure=procedure)
+    commands.design("linear,elastica,formlet", tmp_path / "c.csv", path)
+    assert list(pd.read_csv(tmp_path / "c.csv")["shape"].value_counts()) == [1] * 24
+    offsets = {}
+    for name, conditions in {"chosen": "c.csv", "random": [row | {"trials": 100}]}.items():
+        simulate(
+            make_config(tmp_path, conditions=conditions, procedure=procedure), tmp_path / name, 1
+        )
+        study = analysis.load(tmp_path / name, "elastica,formlet")
+        table = study.predictions.eval("offset = prediction_deg / shape_unit_deg")
+        offsets[name] = table.query("model == 'elastica'")["offset"]
+        if name == "chosen":
+            assert len(study.trials) == 24 * 4
+            assert (table["prediction_deg"].abs() < table["range_deg"]).all()
+            assert "no random sample" in methods.section(study).cautions[0]
+    assert offsets["chosen"].var() > 2 * offsets["random"].var()
+    assert not methods.section(study).cautions
+
+
+def test_what_it_cannot_do_is_refused_and_no_file_of_the_users_is_replaced(tmp_path):
+    path, out = write_config(tmp_path, conditions=[ROW]), tmp_path / "c.csv"
+    with pytest.raises(InputError, match="two models or more"):
+        commands.design("linear", out, path)
+    out.write_text("shapes,gap_percent,trials\n")
+    with pytest.raises(InputError, match="did not write it"):
+        commands.design("linear,euler", out, path)
+    write_ellipses(tmp_path / "few.csv", 4)
+    path = write_config(tmp_path, conditions=[ROW | {"shapes": "few.csv", "trials": 1}])
+    with pytest.raises(InputError, match="Lower --trials, add shapes"):
+        commands.design("linear,euler", tmp_path / "d.csv", path, trials=9)
