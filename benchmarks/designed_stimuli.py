@@ -34,7 +34,7 @@ def rates(config, trials, participants, noise):
 
 
 def needed(table):
-    """Trials for the target, as a mean over the models that are fitted. Linear is named by noise."""
+    """Trials for the target, on average over the fitted models. Linear needs only low noise."""
     rate = np.maximum.accumulate(table.drop(columns="naming linear").mean(axis=1).to_numpy())
     return np.interp(TARGET, rate, table.index, right=np.inf)
 

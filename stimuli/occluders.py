@@ -5,7 +5,6 @@ Whether one suits a gap does depend on the hidden part: gaps that it would not h
 
 import numpy as np
 import shapely
-from scipy.spatial.distance import cdist
 
 from amodal.stimuli.gaps import Stimulus
 from amodal.stimuli.geometry import Points, ProbeLine, as_complex, spacing
@@ -31,14 +30,18 @@ def disc_offset(stimulus: Stimulus) -> float | None:
     centres, radii = line.at(offsets), np.hypot(half, offsets)
     from_end = np.minimum(np.arange(len(visible)), np.arange(len(visible))[::-1])
     margin = np.minimum(from_end * _LEAVING, 1) * step
-    clear = (cdist(centres, visible) - radii[:, None] >= margin - 1e-9).all(axis=1)
+    clear = (_apart(centres, visible) - radii[:, None] >= margin - 1e-9).all(axis=1)
     taut = max(np.sqrt(length**2 - half**2), half)
     clear &= offsets + radii <= _FARTHEST * taut
     if not clear.any():
         return None
     best = np.where(clear, abs(offsets - (taut**2 - half**2) / (2 * taut)), np.inf).argmin()
-    hides = cdist(centres[[best]], stimulus.hidden).max() < radii[best] - _DEPTH * step
+    hides = _apart(centres[[best]], stimulus.hidden).max() < radii[best] - _DEPTH * step
     return float(offsets[best]) if hides else None
+
+
+def _apart(these: Points, those: Points) -> np.ndarray:
+    return np.abs(as_complex(these)[:, None] - as_complex(those))
 
 
 def disc(visible: Points, offset: float) -> tuple[Points, float]:
@@ -75,4 +78,4 @@ def patches_suit(stimulus: Stimulus, radius: float) -> bool:
         return False
     shown = np.concatenate([visible[1:-1], (visible[1:] + visible[:-1]) / 2])
     apart = shapely.distance(shapely.multipoints(centres), shapely.linestrings(stimulus.missing))
-    return bool(cdist(shown, centres).min(axis=1).max() < radius and apart > radius - 1e-4)
+    return bool(_apart(shown, centres).min(axis=1).max() < radius and apart > radius - 1e-4)

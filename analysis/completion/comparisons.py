@@ -12,7 +12,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.special import stdtr, stdtrit
 
 from amodal.analysis.completion.levels import cell
 from amodal.analysis.completion.measures import CONDITION, others
@@ -124,7 +124,7 @@ def correlations(
     """
     boot = _Bootstrap.of(trials, resamples)
     rest = others(boot.trials)
-    k = stats.hmean(rest["count"][rest["count"] > 0]) if rest["count"].any() else np.nan
+    k = 1 / (1 / rest["count"][rest["count"] > 0]).mean() if rest["count"].any() else np.nan
     ceilings: dict[bytes, Array] = {}
     rows = []
     for model, errors in _by_model(predictions, boot.trials["stimulus"]).items():
@@ -192,14 +192,13 @@ def model_differences(
     names = ["measure", "first", "second", "stimuli", "difference", "se"]
     table = pd.DataFrame(rows, columns=names).astype({"difference": float, "se": float})
     df = max(boot.df, 1)
-    t = stats.t(df)
     table["se"] *= np.sqrt(
         1 + len({key[:2] for key in boot.conditions}) / df
     )  # resampling n shapes varies as n − 1
     se = table["se"].where(table["se"] > 1e-12)
-    margin = t.isf(0.025 / max(len(pairs), 1)) * se
+    margin = -stdtrit(df, 0.025 / max(len(pairs), 1)) * se
     return table.assign(
         low=table["difference"] - margin,
         high=table["difference"] + margin,
-        p_adjusted=np.minimum(2 * t.sf((table["difference"] / se).abs()) * len(pairs), 1),
+        p_adjusted=np.minimum(2 * stdtr(df, -(table["difference"] / se).abs()) * len(pairs), 1),
     ).sort_values("measure", kind="stable", ignore_index=True)

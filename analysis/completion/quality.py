@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtri, stdtr, stdtrit
 
 from amodal.analysis.completion.levels import cell
 from amodal.analysis.completion.measures import others
@@ -53,7 +53,7 @@ def quality(trials: pd.DataFrame) -> pd.DataFrame:
         ("scatter_drift", "changing precision", MIN_DRIFT, _slopes(rows, "hundreds", "size")),
         ("start_pull", "pull toward the start", MIN_PULL, _slopes(rows, "start", "deviation")),
     ]:
-        p = 2 * stats.t.sf((fit["slope"] / fit["se"]).abs(), fit["df"])
+        p = 2 * stdtr(fit["df"], -(fit["slope"] / fit["se"]).abs())
         table[name], table[f"{name}_se"] = fit["slope"], fit["se"]
         table[f"{name}_p"] = np.minimum(p * len(table), 1)
         found[text] = (table[f"{name}_p"] < 0.05) & (table[name].abs() > least)
@@ -89,9 +89,9 @@ def _drift(rows: pd.DataFrame) -> pd.DataFrame:
     for session, blocks in means.groupby(SESSION):
         slope, se, _ = fit.loc[session]
         if len(blocks) >= 5 and se > 0 and blocks["hundreds"].nunique() > 1:
-            line = stats.linregress(blocks["hundreds"], blocks["deviation"])
-            widened = line.stderr * stats.t.isf(0.001, len(blocks) - 2) / stats.norm.isf(0.001)
+            (between, _), covariance = np.polyfit(*blocks.to_numpy().T, 1, cov=True)
+            widened = np.sqrt(covariance[0, 0]) * stdtrit(len(blocks) - 2, 0.001) / ndtri(0.001)
             share = se**2 / (se**2 + widened**2)
-            fit.loc[session, "slope"] = slope + share * (line.slope - slope)
+            fit.loc[session, "slope"] = slope + share * (between - slope)
             fit.loc[session, "se"] = se * np.sqrt(1 - share)
     return fit

@@ -24,14 +24,13 @@ def test_a_separation_is_what_one_model_leaves_of_the_other_at_its_best_gain():
     assert found["a, c"] == pytest.approx(a.var(ddof=1))
 
 
-def test_the_search_finds_where_models_part_and_not_where_they_are_merely_large():
-    rng = np.random.default_rng(1)
-    shared, apart = rng.normal(0, 1, 300), np.zeros(300)
-    apart[:30] = rng.choice([-0.5, 0.5], 30)
-    predictions = np.stack([shared + apart, 2 * (shared - apart)], axis=1)[..., None]
-    chosen = greedy(predictions, np.arange(300) // 2, 12)
-    assert np.mean(np.array(chosen) < 30) > 0.8
-    assert len({place // 2 for place in chosen}) == 12
+def test_the_search_takes_many_fair_differences_before_one_wild_one_and_each_shape_once():
+    """Against a flat rival, twelve values of ±0.5 give t = 2.9, and eleven with the 5 give 1.1."""
+    values = np.r_[np.tile([0.5, -0.5], 12), 5, np.random.default_rng(1).normal(0, 0.05, 275)]
+    shapes = np.arange(300) // 4 * 2 + np.arange(300) % 2
+    chosen = greedy(np.stack([values, 0 * values], axis=1)[..., None], shapes, 12)
+    assert sorted(values[chosen]) == [-0.5] * 6 + [0.5] * 6
+    assert len(set(shapes[chosen])) == 12
 
 
 @pytest.mark.slow

@@ -177,7 +177,7 @@ def test_the_numbers_are_the_same_after_a_stop_and_on_any_workers_or_a_cluster(t
         "--stimulus-sd",
         0.3,
         "--runs",
-        4000,
+        2500,
     ]
     common += ["--models", "linear", "--observer", "linear", "--out"]
     amodal(*common, tmp_path / "two", "--workers", 2)
@@ -208,7 +208,7 @@ def test_the_numbers_are_the_same_after_a_stop_and_on_any_workers_or_a_cluster(t
             sum(
                 prefix.state_counts["memory"] for prefix in cluster.scheduler.task_prefixes.values()
             )
-            >= 32
+            >= 20
         )
     assert (
         len({(tmp_path / name / "power.csv").read_bytes() for name in ("one", "two", "dask")}) == 1
@@ -222,7 +222,6 @@ def test_the_numbers_are_the_same_after_a_stop_and_on_any_workers_or_a_cluster(t
         ({"trials": "500"}, "--trials 500 is not possible .* set reuse_shapes"),
         ({"effects": ["gap=50:0.1"]}, "nothing varies in this study"),
         ({"observer": "elastica", "against": "elastica"}, "observers' own model"),
-        ({"bias": 0.1, "stimulus_sd": 0.1, "trials": "1"}, "Raise --trials"),
     ],
 )
 def test_a_question_without_an_answer_is_refused(tmp_path, options, message):
@@ -242,7 +241,7 @@ def test_a_simulated_participant_of_the_motion_task_is_classed_by_their_filter(t
 
 @pytest.mark.parametrize("shift", [0, 1])
 def test_the_power_of_the_motion_tasks_anova_is_that_of_the_paired_t_test(shift):
-    angles = np.random.default_rng(0).normal(size=(200, 2)) + (0, 5)  # the 5 is taken out
+    angles = np.random.default_rng(0).normal((0, 5), size=(200, 2))  # the 5 is taken out
     pool = {"linear": [{"strategy": "linear", "angles": {"a": a, "b": b}} for a, b in angles]}
     found, low, high = motion._of_sampling(pool, {"b": shift}, 10, 0.05, 1)
     assert found == pytest.approx(

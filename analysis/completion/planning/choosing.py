@@ -39,6 +39,7 @@ OTHER_SETTINGS = (0.35, 0.65)  # places among those that the report tries
 JITTER = 0.01  # of the dots' spacing: no eye sees it, but it sends a search down another path
 REPLICATES = 2
 STEADY = 0.08  # shape units: the most that such jitter may move a prediction
+JUMP = 0.15  # and the most that the next setting may
 INSIDE = 0.75  # of the probe's range: room for an observer's noise
 MARK = "chosen_for"
 
@@ -236,12 +237,18 @@ def _as_run(
 def _predicted(
     cases: Sequence[Case], models: list[Model], training: dict[str, dict[str, Points]]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """As `_as_run`, but [case, model, setting], with two further settings of each model."""
+    """As `_as_run`, with two further settings of each model, between which no curve may jump."""
     as_run, simple = _as_run(cases, models, training)
+    unit = np.array([case.stimulus.shape_unit for case in cases])
     offsets = np.repeat(as_run[..., None], 1 + len(OTHER_SETTINGS), axis=2)
     for i, model in enumerate(models):
         if len(swept := sweep(cases, model).offsets):
-            offsets[:, i, 1:] = swept[np.multiply(OTHER_SETTINGS, len(swept)).astype(int)].T
+            low, high = np.multiply(OTHER_SETTINGS, len(swept)).astype(int)
+            offsets[:, i, 1:] = swept[[low, high]].T
+            if len(model.tried) == 1:  # then neighbouring rows are neighbouring settings
+                simple &= (
+                    abs(np.diff(swept[low : high + 1], axis=0)).max(axis=0, initial=0) < JUMP * unit
+                )
     return offsets, simple
 
 

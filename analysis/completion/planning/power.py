@@ -46,6 +46,7 @@ POOL = 400  # shapes a condition, whose errors a simulated study draws from
 def plan(config: CompletionConfig, asked: Asked, runner: Runner) -> Outcome:
     study = _Study(config, asked, runner)
     stated = asked.recipe.bias is not None or bool(asked.recipe.effects)
+    rival = asked.against and study.rival
     if study.inducers:
         asked.refuse(("bias", "against", "stimulus_sd"), "Inducers have no truth and are no sample")
         if not stated:
@@ -62,7 +63,7 @@ def plan(config: CompletionConfig, asked: Asked, runner: Runner) -> Outcome:
         named = {true: [run[true][0] for run in runs] for true in runs[0]}
         confusion += confusion_of(size, named)
         if asked.against:
-            true, rival = study.observer.name, study.rival
+            true = study.observer.name
             hits = [rival in run[true][1] or run[true][0] == true for run in runs]
             rows.append((*size, f"{true} against {rival}", *share(hits)))
         elif not stated:

@@ -13,6 +13,7 @@ _FLAT = 1e-9  # a sum of squares below this is that of a model which says the sa
 # The report's test of a lead is t = Σr² / √(Σr⁴ + NOISE Σr²) or so, where r is what the rival
 # leaves of a stimulus. So a few large differences are worth less than many fair ones.
 NOISE = 0.1  # four times the variance of the mean setting, in shape units²
+_GOOD, _FEWEST = 0.95, 20  # a quantile of the pool, and the fewest stimuli that a study has
 _PRIOR = 2  # stimuli like the pool's, which steady the first steps' gains
 
 
@@ -31,10 +32,17 @@ def greedy(predictions: np.ndarray, groups: np.ndarray, count: int) -> list[int]
     centre, prior = x.mean(axis=0), _PRIOR * np.cov(x.T)
     free, chosen = np.ones(n, bool), list[int]()
     while len(chosen) < count and free.any():
-        apart = x - (x[chosen].sum(axis=0) + _PRIOR * centre) / (len(chosen) + _PRIOR)
+        # Alone, the wildest would always look best. So each is judged among good ones to come.
+        ahead = max(_FEWEST - len(chosen), 0)
+        others = _PRIOR + ahead
+        apart = x - (x[chosen].sum(axis=0) + others * centre) / (len(chosen) + others)
         gains = _gains(prior + apart[chosen].T @ apart[chosen])
         squares = (apart[:, :, None] - gains * apart[:, None]) ** 2  # [stimulus, one, rival]
-        total, doubt = (own[chosen].sum(axis=0) + own[free] for own in (squares, squares**2))
+        good = np.quantile(squares, _GOOD, axis=0)
+        total, doubt = (
+            (squares[chosen] ** k).sum(axis=0) + ahead * good**k + squares[free] ** k
+            for k in (1, 2)
+        )
         weakness = (doubt + NOISE * total + _FLAT) / (total**2 + _FLAT**2)  # 1 / t²
         worst = weakness.reshape(-1, models, settings, models, settings).max(axis=-1)
         chosen.append(int(np.flatnonzero(free)[(worst[:, matters] ** 2).sum(axis=1).argmin()]))
