@@ -20,7 +20,12 @@ Models = Annotated[
     ),
 ]
 Settings = Annotated[
-    list[str] | None, Option("--set", help="A model's setting, like formlet.count=32. Repeatable.")
+    list[str] | None,
+    Option(
+        "--set",
+        metavar="MODEL.KEY=VALUE",
+        help="A model's setting, like formlet.count=32. Repeatable.",
+    ),
 ]
 Kinds = Annotated[
     str,
@@ -66,7 +71,7 @@ def analyze(
     from amodal.analysis.cohort import gather
     from amodal.analysis.output import replacing
     from amodal.analysis.report import writing
-    from amodal.analysis.report.page import drawing_ahead
+    from amodal.analysis.report.page import drawing_ahead, summary
 
     options = {"models": models, "settings": settings, "thesis_tests": thesis_tests or None}
     given = {name: value for name, value in options.items() if value is not None}
@@ -79,9 +84,7 @@ def analyze(
             sections = writing.write(folder, cohort, task.load("report")(cohort, **given))
     if cohort.stamp:
         say(f"{cohort.stamp}.")
-    lines = [f"- {sentence}" for section in sections for sentence in section.conclusions]
-    lines += [f"! {sentence}" for section in sections for sentence in section.cautions]
-    say("\n".join([*lines, f"Open {out / 'report.html'}"]))
+    say(summary(sections, out))
 
 
 def export(

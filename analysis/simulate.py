@@ -28,6 +28,7 @@ Effects = Annotated[
     list[str] | None,
     typer.Option(
         "--effect",
+        metavar="KEY=LEVEL:SIZE",
         help="Shift settings outward at one level: style=line:0.1, gap=50:-0.2. Repeatable.",
     ),
 ]

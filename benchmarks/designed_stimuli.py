@@ -1,7 +1,7 @@
 """How many trials do stimuli from `amodal design` save in naming the right model?
 
-The observers have other settings than the analysis and the design assume. Random stimuli are
-averaged over three seeds.
+The observers have other settings than the analysis and the design assume. Rates are averaged
+over three seeds.
 """
 
 import tempfile
@@ -24,7 +24,7 @@ ROW = {"shapes": "natural", "gap_percent": 25, "trials": 40}
 OTHER = ["elastica.lam=25", "shapelet.count=30", "formlet.count=32"]
 NOISES = {"4 participants, noise 0.3": (4, 0.3), "8 participants, noise 0.15": (8, 0.15)}
 DESIGNED, RANDOM = [21, 24, 27, 30, 40], [21, 30, 45, 60, 90, 120, 180, 270]
-TARGET = 0.9
+SEEDS, TARGET = (1, 2, 3), 0.9
 
 
 def rates(config, trials, participants, noise):
@@ -39,21 +39,27 @@ def needed(table):
     return np.interp(TARGET, rate, table.index, right=np.inf)
 
 
-if __name__ == "__main__":
-    chosen = choosing.choose(CompletionConfig(conditions=[ROW]), resolve("thesis"))
+def designed(seed):
+    chosen = choosing.choose(CompletionConfig(conditions=[ROW], seed=seed), resolve("thesis"))
     print(chosen.gains.round(4).to_string(index=False))
     with tempfile.TemporaryDirectory() as folder:
         write_table(chosen.table(Path(folder)), Path(folder, "chosen.csv"))
-        Path(folder, "config.yaml").write_text("conditions: chosen.csv")
-        config = load_config(Path(folder, "config.yaml"))
+        Path(folder, "config.yaml").write_text(f"conditions: chosen.csv\nseed: {seed}")
+        return load_config(Path(folder, "config.yaml"))
+
+
+if __name__ == "__main__":
+    kinds = {
+        "designed": ([*map(designed, SEEDS)], DESIGNED),
+        "random": ([CompletionConfig(conditions=[ROW], seed=seed) for seed in SEEDS], RANDOM),
+    }
     for name, cohort in NOISES.items():
-        designed = rates(config, DESIGNED, *cohort)
-        each = (
-            rates(CompletionConfig(conditions=[ROW], seed=s), RANDOM, *cohort) for s in (1, 2, 3)
-        )
-        random = pd.concat(each).groupby("trials").mean()
-        print(f"{name}\n{pd.concat({'designed': designed, 'random': random}).round(2).to_string()}")
-        few, many = needed(designed), needed(random)
+        tables = {
+            kind: pd.concat(rates(own, trials, *cohort) for own in configs).groupby("trials").mean()
+            for kind, (configs, trials) in kinds.items()
+        }
+        print(f"{name}\n{pd.concat(tables).round(2).to_string()}")
+        few, many = map(needed, tables.values())
         print(
             f"For {TARGET:.0%}: {few:.0f} designed, {many:.0f} random, {few / many:.2f}", flush=True
         )

@@ -1,6 +1,7 @@
 """Draw the pictures of designs.md: `python launch.py python docs/make_pictures.py`."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -54,13 +55,17 @@ def save(name: str, pictures: list[Image.Image], columns: int) -> None:
 
 
 def styles() -> None:
-    kinds = [
+    kinds: list[dict[str, Any]] = [
         {"style": ["dots", "line"], "occluder": ["none", "opaque", "illusory"]},
         {"style": "filled", "occluder": ["opaque", "illusory"]},
         {"style": "gabors", "occluder": ["none", "opaque"]},
     ]
-    row, more = {"shapes": "natural", "gap_percent": 15}, {"display": {"background": "#bababa"}}
-    more |= {"stimulus": {"occluder_colour": "#808080"}, "procedure": {"practice_trials": 0}}
+    row = {"shapes": "natural", "gap_percent": 15}
+    more = {
+        "display": {"background": "#bababa"},
+        "stimulus": {"occluder_colour": "#808080"},
+        "procedure": {"practice_trials": 0},
+    }
     drawn = CompletionConfig.model_validate({"conditions": [row | kinds[0] | {"trials": 9}]} | more)
     shape, pictures = design(drawn).items[-1].shape, []
     for first in range(120):

@@ -52,10 +52,14 @@ def import_data(
     out: Annotated[Path, Option(metavar="DATA", help="The data folder for the sessions.")],
     column: Annotated[
         list[str] | None,
-        Option(help="The table's name for a column: participant=subj. Repeatable."),
+        Option(
+            metavar="OURS=THEIRS",
+            help="The table's name for a column: participant=subj. Repeatable.",
+        ),
     ] = None,
     factor: Annotated[
-        list[str] | None, Option(help="A further column whose levels to compare. Repeatable.")
+        list[str] | None,
+        Option(metavar="COLUMN", help="A further column whose levels to compare. Repeatable."),
     ] = None,
     first_index: Annotated[
         int | None, Option(min=0, max=1, help="What first_hidden counts from.", show_default="0")

@@ -54,7 +54,7 @@ def planned_in(sessions: list[Session]) -> list[Row]:
 def stimuli_of(sessions: list[Session]) -> dict[str, Stimulus]:
     """The study's stimuli by name, answered or not, in degrees. Every session's must agree."""
     stimuli: dict[str, Stimulus] = {}
-    read, source = set(), {}
+    read, source = set(), dict[str, Path]()
     for session in sessions:
         planned, folder = _planned(session), session.folder
         if (content := hash(read_bytes(folder / "stimuli.csv", LIMIT_MB))) in read:

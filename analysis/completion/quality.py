@@ -89,7 +89,8 @@ def _drift(rows: pd.DataFrame) -> pd.DataFrame:
     for session, blocks in means.groupby(SESSION):
         slope, se, _ = fit.loc[session]
         if len(blocks) >= 5 and se > 0 and blocks["hundreds"].nunique() > 1:
-            (between, _), covariance = np.polyfit(*blocks.to_numpy().T, 1, cov=True)
+            x, y = blocks.to_numpy().T
+            (between, _), covariance = np.polyfit(x, y, 1, cov=True)
             widened = np.sqrt(covariance[0, 0]) * stdtrit(len(blocks) - 2, 0.001) / ndtri(0.001)
             share = se**2 / (se**2 + widened**2)
             fit.loc[session, "slope"] = slope + share * (between - slope)

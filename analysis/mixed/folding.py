@@ -53,7 +53,7 @@ def _test(
     for stimulus in stimuli[values.condition[stimuli].argsort(kind="stable")].tolist():
         by_item[structure.item[stimulus]].append(stimulus)
     groups = np.unique(structure.of_cell[used])
-    present = values.answered[:, stimuli].any(axis=1)
+    present = np.asarray(values.answered[:, stimuli].any(axis=1))
     if len(groups) > 1 and _sizes(structure, present)[groups].min() < 2:
         return [Result(note=ALONE_IN_GROUP)] * len(hypotheses)
     if len(by_item) == len(stimuli):

@@ -1,6 +1,6 @@
 """What `amodal power` asks of a task, and what the task gives back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -51,6 +51,7 @@ class Outcome:
     unit: str  # what `trials` counts: "shapes a condition"
     assumed: list[str]  # sentences on the simulated observers, in the past tense
     tested: list[str]  # and on the tests
+    cautions: Sequence[str] = ()
 
 
 def share(hits: Any) -> tuple[float, float, float]:
@@ -61,7 +62,7 @@ def share(hits: Any) -> tuple[float, float, float]:
     return p, max(min(low, p), 0), min(max(high, p), 1)
 
 
-def confusion_of(size: Size, named: dict[str, Sequence[str]]) -> list[tuple]:
+def confusion_of(size: Size, named: Mapping[str, Sequence[str]]) -> list[tuple]:
     """Rows of `Outcome.confusion`, from each true model's verdicts."""
     return [
         (*size, true, name, count / len(own))

@@ -20,8 +20,7 @@ def _sizes(flag: str, text: str, least: int, most: int) -> list[int]:
     words = re.split(r"[,;\s]+", text.strip(" ,"))
     if len(words) > MOST_SIZES or not all(w.isdecimal() and least <= int(w) <= most for w in words):
         raise InputError(
-            f"{flag} {text}: give up to {MOST_SIZES} whole numbers from {least} to "
-            f"{most}, like "
+            f"{flag} {text}: give up to {MOST_SIZES} whole numbers from {least} to {most}, like "
             "6,12,24."
         )
     return sorted(set(map(int, words)))
@@ -77,6 +76,7 @@ def power(
     from amodal.analysis.planning import page
     from amodal.analysis.planning.asked import Asked
     from amodal.analysis.planning.running import running
+    from amodal.analysis.report.page import summary
     from amodal.conditions.loading import load_config
 
     asked = Asked(
@@ -96,11 +96,4 @@ def power(
         raise InputError(f"{config}: the task {study.task} has no power analysis.")
     with running(out, workers, cluster) as runner, replacing(out, "power") as folder:
         sections = page.write(folder, study.name, task.load("planner")(study, asked, runner))
-    say(
-        "\n".join(
-            [
-                *(f"- {text}" for part in sections for text in part.conclusions),
-                f"Open {out / 'report.html'}",
-            ]
-        )
-    )
+    say(summary(sections, out))

@@ -49,7 +49,7 @@ def chosen(power: pd.DataFrame, hours: dict[int, float]) -> tuple[int, int]:
 def write(folder: Path, name: str, outcome: Outcome) -> list[Section]:
     power, designs = outcome.power.round(4), cheapest(outcome.power, outcome.hours)
     shown = power.drop(columns=["low", "high"])
-    shown["power"] = [interval(*row, 2) for row in power[["power", "low", "high"]].to_numpy()]
+    shown["power"] = [interval(row.power, row.low, row.high, 2) for row in power.itertuples()]
     blocks: list[Block] = [
         "Power is the share of simulated studies in which a test finds what is there. Trials are "
         f"{outcome.unit}. "
@@ -69,7 +69,7 @@ def write(folder: Path, name: str, outcome: Outcome) -> list[Section]:
         ),
         Table("power", "Every design and test.", power, shown, folder=""),
     ]
-    sections = [Section("Power", blocks, list(_conclusions(designs, outcome)))]
+    sections = [Section("Power", blocks, list(_conclusions(designs, outcome)), outcome.cautions)]
     if len(outcome.confusion):
         sections.append(_confusion(outcome))
     sections.append(Section("For a preregistration", [" ".join(_paragraph(outcome))]))
@@ -107,9 +107,8 @@ def _confusion(outcome: Outcome) -> Section:
     grid = own.pivot(index="true", columns="named", values="share")
     grid = grid.reindex(true, columns=list(dict.fromkeys([*true, *grid.columns]))).fillna(0)
     caption = (
-        f"With {size[0]} participants and {size[1]} {outcome.unit}: for each true model, the "
-        "share of "
-        "verdicts that name each model, leave the choice open or name none."
+        f"With {size[0]} participants and {size[1]} {outcome.unit}: for each true model, the share "
+        "of verdicts that name each model, leave the choice open or name none."
     )
     wrong = own[own["named"].isin(true) & (own["named"] != own["true"])]
     found = "No model was mistaken for another there."
@@ -127,14 +126,11 @@ def _confusion(outcome: Outcome) -> Section:
             grid.reset_index(),
         )
     ]
-    opening = (
-        f"With {size[0]} participants and {size[1]} {outcome.unit}, the right model is named in "
-    )
     right = np.diag(grid[true])
+    span = " to ".join(dict.fromkeys(f"{rate:.0%}" for rate in (right.min(), right.max())))
+    named = f"With {size[0]} participants and {size[1]} {outcome.unit}, the right model is named"
     return Section(
-        "Mistaking one model for another",
-        blocks,
-        [f"{opening}{right.min():.0%} to {right.max():.0%} of cases. {found}"],
+        "Mistaking one model for another", blocks, [f"{named} in {span} of cases. {found}"]
     )
 
 

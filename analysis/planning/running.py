@@ -35,7 +35,7 @@ class Runner:
     def run(self, description: str, jobs: Sequence[tuple[Any, Job]]) -> list[Any]:
         """Each job comes with a key: all that its result depends on."""
         paths = [self.store and self.store / f"{key_of(_version(), key)}.json" for key, _ in jobs]
-        results = {}
+        results: dict[int, Any] = {}
         for i, path in enumerate(paths):
             with suppress(OSError, ValueError):
                 results |= {i: json.loads(path.read_bytes())} if path else {}
@@ -105,8 +105,7 @@ def _connected(address: str) -> Iterator[None]:
         client = Client(address, timeout=CONNECT_S)
     except (OSError, ValueError) as error:
         raise InputError(
-            f"--cluster {address}: no Dask scheduler answers there ({error}). Give its "
-            "address, "
+            f"--cluster {address}: no Dask scheduler answers there ({error}). Give its address, "
             "like tcp://HOST:8786."
         ) from None
     with client:

@@ -156,6 +156,13 @@ def write_page(
     (folder / "report.html").write_text(html, encoding="utf-8")
 
 
+def summary(sections: Sequence[Section], folder: Path) -> str:
+    """The page's opening, for a terminal."""
+    lines = [f"- {sentence}" for section in sections for sentence in section.conclusions]
+    lines += [f"! {sentence}" for section in sections for sentence in section.cautions]
+    return "\n".join([*lines, f"Open {folder / 'report.html'}"])
+
+
 def _write_block(
     block: Block, folder: Path, drawn: dict[Plot, Drawing], taken: set[str]
 ) -> dict[str, Any]:

@@ -25,12 +25,21 @@ def test_a_separation_is_what_one_model_leaves_of_the_other_at_its_best_gain():
 
 
 def test_the_search_takes_many_fair_differences_before_one_wild_one_and_each_shape_once():
-    """Against a flat rival, twelve values of ±0.5 give t = 2.9, and eleven with the 5 give 1.1."""
+    """Against a flat rival, twelve values of ±0.5 give t = 1.5, and eleven with the 5 give 1.1."""
     values = np.r_[np.tile([0.5, -0.5], 12), 5, np.random.default_rng(1).normal(0, 0.05, 275)]
     shapes = np.arange(300) // 4 * 2 + np.arange(300) % 2
-    chosen = greedy(np.stack([values, 0 * values], axis=1)[..., None], shapes, 12)
+    chosen = greedy(
+        np.stack([values, 0 * values], axis=1)[..., None], np.empty((300, 0)), shapes, 12
+    )
     assert sorted(values[chosen]) == [-0.5] * 6 + [0.5] * 6
     assert len(set(shapes[chosen])) == 12
+
+
+def test_the_search_avoids_differences_that_a_cue_on_the_screen_explains():
+    cue, own = np.random.default_rng(2).normal(0, 0.2, (2, 1000))
+    values = 2 * cue + own
+    chosen = greedy(np.c_[values, 0 * values][..., None], cue[:, None], np.arange(1000), 30)
+    assert own[chosen].var() > 3 * own.var()
 
 
 @pytest.mark.slow

@@ -248,3 +248,9 @@ def test_the_power_of_the_motion_tasks_anova_is_that_of_the_paired_t_test(shift)
         of_t(shift, np.diff(angles).std() / np.sqrt(10), 9), abs=0.05 if shift else 0.02
     )
     assert low <= found < high
+
+
+def test_a_design_too_small_to_compare_models_is_said_to_be(tmp_path):
+    asked = Asked([4], [8, 30], models="linear,euler", runs=10)
+    (caution,) = plan(config_of(tmp_path, ROW), asked, Runner(workers=1)).cautions
+    assert caution.startswith("With 8 shapes a condition, the report cannot compare models")

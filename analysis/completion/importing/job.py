@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -67,15 +68,13 @@ def prepare(
         ]
     if (count := rows.groupby(levels.CONDITION).ngroups) > MOST_CONDITIONS:
         raise InputError(
-            f"{table}: classes and gaps make {count} conditions, and {MOST_CONDITIONS} is "
-            "the most. "
-            "Beside n_hidden, add a column gap_percent with a few rounded sizes."
+            f"{table}: classes and gaps make {count} conditions, and {MOST_CONDITIONS} is the "
+            "most. Beside n_hidden, add a column gap_percent with a few rounded sizes."
         )
     shown = dict(zip(rows["outline"], rows["shape_class"], strict=True))
     if uneven := [shape.name for shape in shown if uneven_at(shape.points) is not None]:
         trials.notes.append(
-            f"The dots of {listed(uneven, 3)} are unevenly spaced. The models that see "
-            "the whole "
+            f"The dots of {listed(uneven, 3)} are unevenly spaced. The models that see the whole "
             "shape assume even steps."
         )
     record = {
@@ -158,7 +157,7 @@ def samples(found: Import) -> Figure:
     rows = found.rows.drop_duplicates("gap").sort_values(levels.CONDITION, kind="stable")
     rows = rows.iloc[np.unique(np.linspace(0, len(rows) - 1, SAMPLES).round().astype(int))]
     figure, axes = panels(len(rows), 4, (2.6, 2.6))
-    looks = {
+    looks: dict[str, dict[str, Any]] = {
         "visible dots": {"color": "k", "marker": ".", "ms": 3, "ls": ""},
         "hidden dots": {"color": "#56B4E9", "marker": ".", "ms": 3, "ls": ""},
         "the first hidden": {"color": "#0072B2", "marker": "x", "ms": 6, "ls": ""},

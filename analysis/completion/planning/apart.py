@@ -42,6 +42,11 @@ class Apart:
             rows.assign(start_deg=start_deg), pd.Index(self.shown["stimulus"]), pulls
         )
 
+    @property
+    def enough(self) -> bool:
+        """Whether the report would compare models on so few shapes."""
+        return self._settings.enough
+
     @cached_property
     def _left(self) -> dict[str, np.ndarray]:
         return {name: Fit(self._settings, own).unweighted for name, own in self.candidates.items()}

@@ -2,7 +2,7 @@
 
 The report frees each model's settings and gain, within each condition. So two models are apart by
 what is left of one's centred predictions once the other, at its best setting and gain, is taken
-out. Stimuli are added one by one, each to raise a soft minimum of that over all pairs and settings.
+out. Stimuli are added one by one, each to raise every model's lead over its closest rival.
 """
 
 import os
@@ -16,6 +16,7 @@ import pandas as pd
 
 from amodal.analysis.completion import levels
 from amodal.analysis.completion.planning.selection import greedy, separations
+from amodal.analysis.completion.settings import describe
 from amodal.common.console import progress
 from amodal.common.errors import InputError
 from amodal.conditions.completion.condition import USUAL, Condition
@@ -23,6 +24,7 @@ from amodal.conditions.completion.config import CompletionConfig
 from amodal.conditions.completion.dealer import Dealer
 from amodal.conditions.completion.design import RANGE_FACTOR
 from amodal.conditions.completion.posing import posed
+from amodal.conditions.schema import StudyConfig
 from amodal.conditions.seeds import seeded
 from amodal.models.interface import Case
 from amodal.models.registry import Model
@@ -35,7 +37,8 @@ from amodal.stimuli.sets import BUNDLED
 CANDIDATES = 1500  # a condition
 SHAPES = 150  # that they are cut from, unless the study needs more
 SHORTLIST = 3  # times the number wanted
-OTHER_SETTINGS = (0.35, 0.65)  # places among those that the report tries
+# Places among the settings that the report tries. The first two are plausible ones for an observer.
+OTHER_SETTINGS = (0.35, 0.65, 0, 0.04, 0.1, 0.2, 0.5)
 JITTER = 0.01  # of the dots' spacing: no eye sees it, but it sends a search down another path
 REPLICATES = 2
 STEADY = 0.08  # shape units: the most that such jitter may move a prediction
@@ -106,8 +109,8 @@ def check_target(out: Path) -> None:
         )
 
 
-def choose(config: CompletionConfig, models: list[Model], trials: int | None = None) -> Chosen:
-    if config.task != "completion" or not all(c.drawn for c in config.conditions):
+def choose(config: StudyConfig, models: list[Model], trials: int | None = None) -> Chosen:
+    if not isinstance(config, CompletionConfig) or not all(c.drawn for c in config.conditions):
         raise InputError(
             "`amodal design` needs a completion config whose conditions have `trials` and no "
             "`shape`: those say what to choose from."
@@ -116,7 +119,7 @@ def choose(config: CompletionConfig, models: list[Model], trials: int | None = N
         raise InputError(
             "--separate needs two models or more, like linear,elastica,shapelet,formlet."
         )
-    picks, predicted, random = [], [], []
+    picks, predicted, random = list[Pick](), list[np.ndarray](), list[np.ndarray]()
     for source in dict.fromkeys(c.shapes for c in config.conditions):
         own = [c for c in config.conditions if c.shapes == source]
         wanted = [trials or c.trials for c in own]
@@ -130,9 +133,8 @@ def choose(config: CompletionConfig, models: list[Model], trials: int | None = N
             if len(found) < count:
                 raise InputError(
                     f"Only {len(found)} gaps of {condition.percent}% in {condition.label} have "
-                    "sensible, steady predictions on "
-                    f"a shape of their own, not {count}. Lower --trials, add shapes, or set "
-                    "reuse_shapes: true."
+                    f"sensible, steady predictions on a shape of their own, not {count}. Lower "
+                    "--trials, add shapes, or set reuse_shapes: true."
                 )
             taken |= set() if config.procedure.reuse_shapes else {pick.case.shape for pick in found}
             picks, predicted, random = picks + found, [*predicted, offsets], [*random, usual]
@@ -204,8 +206,12 @@ def _best(
     )
 
     shape = pd.factorize(np.array([case.shape for case in cases]))[0]
+    on_screen = describe({case.name: case.stimulus for case in cases}).assign(degree=1)
+    cues = on_screen.to_numpy() / unit[:, None]
     short = np.flatnonzero(sensible)
-    short = short[greedy(offsets[short], np.arange(len(short)), SHORTLIST * count + SHAPES)]
+    short = short[
+        greedy(offsets[short], cues[short], np.arange(len(short)), SHORTLIST * count + SHAPES)
+    ]
     jittered = [_jittered(cases[i], number) for i in short for number in range(REPLICATES)]
     again = _as_run(jittered, models, training)[0].reshape(len(short), REPLICATES, len(models))
     again /= unit[short, None, None]
@@ -218,7 +224,7 @@ def _best(
         if config.procedure.reuse_shapes and count > len(set(shape[short]))
         else shape[short]
     )
-    best = greedy(fresh, once, count)
+    best = greedy(fresh, cues[short], once, count)
     return [replace(pool[i], range_deg=range_deg) for i in short[best]], fresh[best], offsets
 
 
@@ -237,14 +243,14 @@ def _as_run(
 def _predicted(
     cases: Sequence[Case], models: list[Model], training: dict[str, dict[str, Points]]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """As `_as_run`, with two further settings of each model, between which no curve may jump."""
+    """As `_as_run`, with more settings of each model. No curve may jump between likely ones."""
     as_run, simple = _as_run(cases, models, training)
     unit = np.array([case.stimulus.shape_unit for case in cases])
     offsets = np.repeat(as_run[..., None], 1 + len(OTHER_SETTINGS), axis=2)
     for i, model in enumerate(models):
         if len(swept := sweep(cases, model).offsets):
-            low, high = np.multiply(OTHER_SETTINGS, len(swept)).astype(int)
-            offsets[:, i, 1:] = swept[[low, high]].T
+            low, high, *_ = places = np.multiply(OTHER_SETTINGS, len(swept)).astype(int)
+            offsets[:, i, 1:] = swept[places].T
             if len(model.tried) == 1:  # then neighbouring rows are neighbouring settings
                 simple &= (
                     abs(np.diff(swept[low : high + 1], axis=0)).max(axis=0, initial=0) < JUMP * unit

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -50,7 +50,7 @@ class Noise:
         table = noise.by_condition.assign(
             **{key: sd for key, sd in stated.items() if sd is not None}
         )
-        more = {"bias_sd": asked.recipe.bias_sd, "effect_sd": asked.effect_sd}
+        more: dict[str, Any] = {"bias_sd": asked.recipe.bias_sd, "effect_sd": asked.effect_sd}
         located = noise.located and asked.recipe.noise is None
         return replace(
             noise,
@@ -66,10 +66,9 @@ class Noise:
         parts = {key: _parts(own) for key, own in trials.groupby(CONDITION)}
         if not (known := {key: own for key, own in parts.items() if own}):
             raise InputError(
-                f"{data}: this pilot cannot tell noise from the differences between shapes. "
-                "That takes "
-                f"about {FEWEST_DF + 2} stimuli of one condition, each answered twice or by two "
-                "people. State --noise instead."
+                f"{data}: this pilot cannot tell noise from the differences between shapes. That "
+                f"takes about {FEWEST_DF + 2} stimuli of one condition, each answered twice or by "
+                "two people. State --noise instead."
             )
         table = pd.DataFrame(
             [(*key, *own[:2]) for key, own in known.items()],

@@ -18,6 +18,7 @@ from amodal.analysis.completion.planning.apart import Apart
 from amodal.analysis.completion.planning.differences import Differences
 from amodal.analysis.completion.planning.noise import Noise
 from amodal.analysis.completion.planning.sizing import Planned, own_trials, resized
+from amodal.analysis.completion.settings import FEWEST_SHAPES
 from amodal.analysis.planning.asked import (
     COLUMNS,
     Asked,
@@ -59,7 +60,8 @@ def plan(config: CompletionConfig, asked: Asked, runner: Runner) -> Outcome:
     if stated and not asked.against:
         sizes = [] if study.inducers else [chosen(pd.DataFrame(rows, columns=COLUMNS), hours)]
     confusion = []
-    for size, runs in study.verdicts(sizes).items():
+    designs = study.designs(sizes)
+    for size, runs in study.verdicts(designs).items():
         named = {true: [run[true][0] for run in runs] for true in runs[0]}
         confusion += confusion_of(size, named)
         if asked.against:
@@ -78,6 +80,11 @@ def plan(config: CompletionConfig, asked: Asked, runner: Runner) -> Outcome:
         "showings of each stimulus" if study.inducers else "shapes a condition",
         list(study.assumed(stated)),
         list(study.tested(stated)),
+        [
+            f"With {trials} shapes a condition, the report cannot compare models. That takes about "
+            f"{FEWEST_SHAPES + 10} shapes in all: raise --trials."
+            for trials in dict.fromkeys(size[1] for size, own in designs.items() if not own.enough)
+        ],
     )
 
 
@@ -120,8 +127,7 @@ class _Study:
         if rival == self.observer.name:
             raise InputError(
                 f"--against {rival}: that is the observers' own model. Name it with "
-                "--observer, "
-                "and another here."
+                "--observer, and another here."
             )
         return rival
 
@@ -213,8 +219,7 @@ class _Study:
         if not all(own.tests for own in designs.values()):
             raise InputError(
                 "The report would have no test of that effect in this design. Raise "
-                "--trials to "
-                "at least 2, or cross its levels in one condition."
+                "--trials to at least 2, or cross its levels in one condition."
             )
         found = self._run(
             "Simulating the tests", designs, Differences.p_values, self.asked.runs or RUNS, PART
@@ -223,7 +228,7 @@ class _Study:
             for name, own in zip(designs[size].tests, np.transpose(found[size]), strict=True):
                 yield *size, name, *share(own < self.asked.alpha)
 
-    def verdicts(self, sizes: list[Size]) -> dict[Size, list[Any]]:
+    def designs(self, sizes: list[Size]) -> dict[Size, Apart]:
         designs, response = {}, self.config.response
         starts = response.method in ("adjust", "tangent") and any(
             c.start_deg is None for c in self.config.conditions
@@ -250,10 +255,12 @@ class _Study:
                 designs[count, trials] = Apart(
                     self._shown(planned), planned.candidates, own, count, self.noise.bias_sd, starts
                 )
-        found = self._run(
+        return {size: designs[size] for size in sizes}
+
+    def verdicts(self, designs: dict[Size, Apart]) -> dict[Size, list[Any]]:
+        return self._run(
             "Telling the models apart", designs, Apart.verdicts, self._model_runs, MODEL_PART
         )
-        return {size: found[size] for size in sizes}
 
     @property
     def _model_runs(self) -> int:
@@ -316,16 +323,14 @@ class _Study:
             )
             yield (
                 f"Each design was simulated {self.asked.runs or RUNS:,} times, and each effect "
-                f"tested {how}, "
-                f"two-sided at α = {self.asked.alpha:g} without adjustment."
+                f"tested {how}, two-sided at α = {self.asked.alpha:g} without adjustment."
             )
         if not stated or self.asked.against:
             names = [model.name for model in self.models]
             yield (
                 f"In each of {self._model_runs:,} simulated studies of a design, {listed(names)} "
-                "were fitted and tried on "
-                "held-out shapes. A model was named if it explained more than its rivals at α = "
-                f"{ALPHA:g}, Bonferroni-adjusted."
+                "were fitted and tried on held-out shapes. A model was named if it explained more "
+                f"than its rivals at α = {ALPHA:g}, Bonferroni-adjusted."
                 + (
                     " Linear was named if none explained anything and the settings lay near "
                     "the chord."

@@ -1,6 +1,7 @@
 """How far apart models are on a set of stimuli, and a greedy search for a set where they are.
 
-Predictions are [stimulus, model, setting], with the setting that the analysis runs first.
+Predictions are [stimulus, model, setting], with the setting that the analysis runs first. Observers
+may have any of the first `PLAUSIBLE`. A rival is fitted, and so may have any at all.
 """
 
 from collections.abc import Sequence
@@ -9,10 +10,11 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+PLAUSIBLE = 3
 _FLAT = 1e-9  # a sum of squares below this is that of a model which says the same throughout
 # The report's test of a lead is t = Σr² / √(Σr⁴ + NOISE Σr²) or so, where r is what the rival
 # leaves of a stimulus. So a few large differences are worth less than many fair ones.
-NOISE = 0.1  # four times the variance of the mean setting, in shape units²
+NOISE = 1.0  # in shape units²; it stands for the noise of the settings and of the held-out fits
 _GOOD, _FEWEST = 0.95, 20  # a quantile of the pool, and the fewest stimuli that a study has
 _PRIOR = 2  # stimuli like the pool's, which steady the first steps' gains
 
@@ -22,30 +24,37 @@ def _gains(gram: np.ndarray) -> np.ndarray:
     return np.asarray(np.maximum(gram, 0) / (np.diag(gram) + _FLAT))
 
 
-def greedy(predictions: np.ndarray, groups: np.ndarray, count: int) -> list[int]:
-    """The places of up to `count` stimuli, the most useful first, and at most one of each group."""
+def greedy(predictions: np.ndarray, cues: np.ndarray, groups: np.ndarray, count: int) -> list[int]:
+    """The places of up to `count` stimuli, the most useful first, and at most one of each group.
+
+    What `cues` [stimulus, any] explain is of no use, since the report takes it out.
+    """
     n, models, settings = predictions.shape
     if n < 2:
         return list(range(n))
     x = predictions.reshape(n, -1)
-    matters = (np.ptp(predictions, axis=0) > 0)[..., None] & ~np.eye(models, dtype=bool)[:, None]
-    centre, prior = x.mean(axis=0), _PRIOR * np.cov(x.T)
+    varies = (np.ptp(x, axis=0) > 0).reshape(models, settings)
+    true = np.flatnonzero(varies & (np.arange(settings) < PLAUSIBLE))
+    is_rival = (true // settings)[:, None] != np.arange(models * settings) // settings
+    design = np.column_stack([np.ones(n), cues])
+    prior = _PRIOR * np.cov(x.T)
     free, chosen = np.ones(n, bool), list[int]()
     while len(chosen) < count and free.any():
         # Alone, the wildest would always look best. So each is judged among good ones to come.
         ahead = max(_FEWEST - len(chosen), 0)
-        others = _PRIOR + ahead
-        apart = x - (x[chosen].sum(axis=0) + others * centre) / (len(chosen) + others)
-        gains = _gains(prior + apart[chosen].T @ apart[chosen])
-        squares = (apart[:, :, None] - gains * apart[:, None]) ** 2  # [stimulus, one, rival]
+        weighted = design.T * (np.bincount(chosen, minlength=n) + (_PRIOR + ahead) / n)
+        apart = x - design @ np.linalg.lstsq(weighted @ design, weighted @ x)[0]
+        gains = _gains(prior + apart[chosen].T @ apart[chosen])[true]
+        squares = (apart[:, true, None] - gains * apart[:, None]) ** 2  # [stimulus, one, rival]
         good = np.quantile(squares, _GOOD, axis=0)
         total, doubt = (
             (squares[chosen] ** k).sum(axis=0) + ahead * good**k + squares[free] ** k
             for k in (1, 2)
         )
         weakness = (doubt + NOISE * total + _FLAT) / (total**2 + _FLAT**2)  # 1 / t²
-        worst = weakness.reshape(-1, models, settings, models, settings).max(axis=-1)
-        chosen.append(int(np.flatnonzero(free)[(worst[:, matters] ** 2).sum(axis=1).argmin()]))
+        # By the logarithm, a model that is hard to name anyway cannot claim the whole set.
+        cost = np.log((weakness * is_rival).max(axis=2)).sum(axis=1)
+        chosen.append(int(np.flatnonzero(free)[cost.argmin()]))
         free &= groups != groups[chosen[-1]]
     return chosen
 
