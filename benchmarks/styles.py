@@ -82,8 +82,7 @@ def main():
                 (median, high), before_s = costs(screen, record)
             print(
                 f"{', '.join(map(str, case.values()))}: a frame {median:.2f} ({high:.2f} at the "
-                "95th percentile); "
-                f"preparing at most {before_s * 1e3:.0f} ms",
+                f"95th percentile); preparing at most {before_s * 1e3:.0f} ms",
                 flush=True,
             )
 

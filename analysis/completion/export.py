@@ -60,9 +60,8 @@ COLUMNS: Columns = {
 TASK = (
     "A closed contour of dots is shown with a run of them missing. The participant moves a probe "
     "along the perpendicular bisector of the gap's chord (the probe line) to where the missing "
-    "contour would cross it. Offsets are in degrees of visual angle from the chord's midpoint. "
-    "A session's config may choose another style, an occluder, inducers or another way of "
-    "answering."
+    "contour would cross it. Offsets are in degrees of visual angle from the chord's midpoint. A "
+    "session's config may choose another style, an occluder, inducers or another way of answering."
 )
 
 
@@ -75,9 +74,8 @@ def _add_dots(folder: Path, sessions: list[Session]) -> str:
         (folder / "sourcedata" / "stimuli.csv").write_bytes(stimuli_file(stimuli))
         return (
             "These trials were imported from another program's table. Every length, also in a "
-            "column that ends in _deg, is in the unit of its shape file. "
-            "sourcedata/stimuli.csv has "
-            "the dots (visible is 0 for the missing ones), and training.csv shapes that were "
+            "column that ends in _deg, is in the unit of its shape file. sourcedata/stimuli.csv "
+            "has the dots (visible is 0 for the missing ones), and training.csv shapes that were "
             "not shown."
         )
     return (

@@ -166,8 +166,7 @@ def _shifts(asked: Asked, config: MotionConfig) -> dict[str, float]:
     for text in asked.recipe.effects or ():
         if len(known) < 2:
             raise InputError(
-                f"--effect {text}: the motion task's group test compares samplings, and "
-                "this study "
+                f"--effect {text}: the motion task's group test compares samplings, and this study "
                 "has one."
             )
         level, _, size = text.partition("=")[2].rpartition(":")

@@ -209,3 +209,11 @@ def test_every_command_reads_people_who_saw_different_stimuli(lab, tmp_path):
     sidecar = json.loads(next(tmp_path.glob("bids/**/*_beh.json")).read_bytes())
     assert "Units" not in sidecar["response_deg"]
     assert "light" in sidecar
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"), [("", "no answered trial"), ("Total,,natural,586,319,5.9", "line 2")]
+)
+def test_a_table_without_a_real_trial_is_refused(lab, tmp_path, rows, message):
+    with pytest.raises(InputError, match=message):
+        imported(lab, tmp_path, f"{','.join(PLAIN)}\n{rows}".encode())

@@ -115,9 +115,8 @@ def _of_offsets(
             )
     if other and _better(fit(other, positive), misses):
         raise InputError(
-            f"{path}: first_hidden is never 0, and the answers follow the shapes better if "
-            "it counts "
-            "from 1. Add --first-index 1, or --first-index 0 if you are sure."
+            f"{path}: first_hidden is never 0, and the answers follow the shapes better if it "
+            "counts from 1. Add --first-index 1, or --first-index 0 if you are sure."
         )
     blind = _unexplained(reading, reading.offsets(positive, scale), cues(reading).iloc[:, :0])
     if not _better(misses, blind):
@@ -132,8 +131,7 @@ def _of_offsets(
     found = ["The answers follow the shapes with this sign."]
     if other and not _better(misses, fit(other, positive)):
         found.append(
-            "first_hidden is never 0, and the answers do not show whether it counts from "
-            "0 or 1. "
+            "first_hidden is never 0, and the answers do not show whether it counts from 0 or 1. "
             "Make sure."
         )
     return found
@@ -141,10 +139,9 @@ def _of_offsets(
 
 def _other_unit(trials: Trials, ratio: float) -> InputError:
     return InputError(
-        f"{trials.path}: the answers are {ratio:.2g} times the size of the true offsets, so "
-        "they seem "
-        "to be in another unit than the shapes. Convert them with --scale FACTOR, or add --scale 1 "
-        "if you are sure."
+        f"{trials.path}: the answers are {ratio:.2g} times the size of the true offsets, so they "
+        "seem to be in another unit than the shapes. Convert them with --scale FACTOR, or add "
+        "--scale 1 if you are sure."
     )
 
 

@@ -124,11 +124,8 @@ def _understood(found: Import) -> Iterator[str]:
         f"first_hidden counts from {record['first_index']}. An answer is {answer}{scaled}, in the "
         "shapes' unit."
     )
-    yield (
-        "For training the models: "
-        f"{listed(f'{len(own)} {label}' for label, own in found.training.items())} shapes that "
-        "were not shown."
-    )
+    spare = (f"{len(own)} of the class {label}" for label, own in found.training.items())
+    yield f"Shapes that were not shown train the models: {listed(spare)}."
 
 
 def conditions(found: Import) -> pd.DataFrame:

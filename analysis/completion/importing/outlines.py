@@ -119,8 +119,7 @@ def _usable(shape: Shape) -> Shape:
     points, where = shape.points, f"{shape.source}: the shape '{shape.name}'"
     if not MIN_VISIBLE < len(points) <= MAX_DOTS or not signed_area(points):
         raise InputError(
-            f"{where} has {len(points)} dots. It must enclose an area, with "
-            f"{MIN_VISIBLE + 1} to "
+            f"{where} has {len(points)} dots. It must enclose an area, with {MIN_VISIBLE + 1} to "
             f"{MAX_DOTS:,}."
         )
     if not np.abs(points - np.roll(points, 1, axis=0)).sum(axis=1).all():

@@ -35,9 +35,8 @@ def with_gaps(trials: Trials, outlines: pd.Series) -> pd.DataFrame:
     for row in rows[~rows["n_hidden"].between(1, rows["dots"] - MIN_VISIBLE)].itertuples():
         raise trials.error(
             row.Index,
-            f"the gap would hide {max(row.n_hidden, 0)} of {row.dots} dots. Give n_hidden "
-            "from 1 to "
-            f"{row.dots - MIN_VISIBLE}, or gap_percent as a percentage, like 25.",
+            f"the gap would hide {max(row.n_hidden, 0)} of {row.dots} dots. Give n_hidden from 1 "
+            f"to {row.dots - MIN_VISIBLE}, or gap_percent as a percentage, like 25.",
         )
     rows["gap"] = rows.groupby(GAP, sort=False).ngroup()
     return rows

@@ -73,14 +73,14 @@ def read_trials(path: Path, columns: Sequence[str], factors: Sequence[str]) -> T
     answers = ["response"] if "response" in frame else ["response_x", "response_y"]
     frame = frame.drop(columns=set(_ANSWER) - set(answers), errors="ignore")
     empty = frame[answers].map(str.casefold).isin(_MISSING).any(axis=1)
-    notes = [
-        (
+    if (frame := frame[~empty]).empty:
+        raise InputError(f"{path}: there is no answered trial under the header.")
+    notes = []
+    if empty.any():
+        notes.append(
             f"{empty.sum():,} rows of {path.name} had no answer and were left out (first: line "
             f"{empty.idxmax()})."
         )
-    ] * bool(empty.any())
-    if (frame := frame[~empty]).empty:
-        raise InputError(f"{path}: there is no answered trial under the header.")
     for name in frame.columns.intersection(["gap_percent"]):
         frame[name] = frame[name].str.removesuffix("%")
     if "practice" in frame:
@@ -129,8 +129,7 @@ def _require_columns(path: Path, frame: pd.DataFrame) -> None:
         )
     if "response" not in frame and not {"response_x", "response_y"} <= set(frame):
         raise InputError(
-            f"{path}: no column gives the answer. Add response, or response_x and "
-            "response_y, or "
+            f"{path}: no column gives the answer. Add response, or response_x and response_y, or "
             "name one like --column response=offset."
         )
 

@@ -28,9 +28,8 @@ def section(study: Results) -> Section:
     if not study.trials["start_deg"].any():
         blocks = [
             (
-                "There was no probe with a start of its own to pull the answers. The tests "
-                "below have "
-                "the bias."
+                "There was no probe with a start of its own to pull the answers. The tests below "
+                "have the bias."
             )
         ]
     return Section("Bias and the probe's start", blocks, list(conclusions(study)))

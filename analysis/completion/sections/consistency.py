@@ -13,9 +13,8 @@ def reliability_section(study: Results) -> Section | None:
     if (table := study.reliability()).empty:
         return None
     caption = (
-        "Over stimuli that a participant answered more than once. SD is that of the "
-        "settings on one "
-        "stimulus, in shape units. The ICC is the share of their variance that stays from one "
+        "Over stimuli that a participant answered more than once. SD is that of the settings on "
+        "one stimulus, in shape units. The ICC is the share of their variance that stays from one "
         "showing to the next, within a condition: 0 for guessing, and 1 without noise."
     )
     found = (

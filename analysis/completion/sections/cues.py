@@ -62,13 +62,12 @@ def _contribution(study: Results) -> Section:
     )
     names = {"local_r2": "local cues (%)", "gain": "added by the whole contour (%)"}
     blocks: list[Block] = [
-        f"Single settings, centred within participant and condition, are predicted from "
+        "Single settings, centred within participant and condition, are predicted from "
         f"{listed(local)}, which see only the ends of the gap, and then from {cues.GLOBAL} too, "
         "which sees the whole visible contour. The screen's centre, the shape's size and the "
-        "probe's start count as local cues. "
-        "The 95% intervals and p treat shapes and participants both as "
-        "random. A class can gain less merely because the two models differ less on it, and people "
-        f"may use global cues that {cues.GLOBAL} does not.",
+        "probe's start count as local cues. The 95% intervals and p treat shapes and participants "
+        "both as random. A class can gain less merely because the two models differ less on it, "
+        f"and people may use global cues that {cues.GLOBAL} does not.",
         Plot(
             "global-contribution",
             "The share of the settings' variance that the whole contour explains beyond the local "

@@ -26,8 +26,7 @@ _ORDERS = {
     "blocked": "in one block a condition, in an order shuffled for each participant",
     "interleaved": "with conditions interleaved, in an order shuffled for each participant",
     "latin": "in one block a condition, with the blocks' order counterbalanced by a "
-    "Williams square "
-    "and the trials shuffled",
+    "Williams square and the trials shuffled",
     "listed": "in one fixed order of conditions",
 }
 
@@ -48,14 +47,12 @@ def imported(study: Results) -> Iterator[str]:
     )
     yield (
         "The trials were run by another program, and imported from "
-        f"{either(r['table'] for r in records)} "
-        f"with the shapes of {either(name for r in records for name in r['shapes'])}. There were "
+        f"{either(r['table'] for r in records)} with the shapes of "
+        f"{either(name for r in records for name in r['shapes'])}. There were "
         f"{counted(len(planned), 'stimulus', 'stimuli')}, with gaps of "
-        f"{listed(f'{gap:g}' for gap in sorted(set(planned['gap_percent'])))}% of the contour. "
-        "An answer "
-        "was an offset on the probe line, at a right angle to the gap's chord. Lengths that "
-        "this report "
-        "gives in degrees are in the shape file's unit. Describe the display and the "
+        f"{listed(f'{gap:g}' for gap in sorted(set(planned['gap_percent'])))}% of the contour. An "
+        "answer was an offset on the probe line, at a right angle to the gap's chord. Lengths that "
+        "this report gives in degrees are in the shape file's unit. Describe the display and the "
         "procedure here."
     )
     yield from dict.fromkeys(note for record in records for note in record["notes"])
@@ -69,13 +66,11 @@ def cautions(study: Results) -> Iterator[str]:
         c.chosen_for for c in study.cohort.config.conditions if c.chosen_for
     ):
         yield (
-            f"The stimuli were chosen to set these models apart: {listed(chosen)}. They are "
-            "no random "
-            "sample of gaps. That biases the bias, SD, MAE and MAD, their tests, the "
-            "correlations, the "
-            "sizes of the shares explained and the comparison with the thesis: those hold for such "
-            "stimuli only. It does not bias which of these models describes people, or its fitted "
-            "settings."
+            f"The stimuli were chosen to set these models apart: {listed(chosen)}. They are no "
+            "random sample of gaps. That biases the bias, SD, MAE and MAD, their tests, the "
+            "correlations, the sizes of the shares explained and the comparison with the thesis: "
+            "those hold for such stimuli only. It does not bias which of these models describes "
+            "people, or its fitted settings."
         )
 
 
@@ -148,9 +143,8 @@ def _shapes(study: Results) -> Iterator[str]:
     )
     who = "The groups together had" if config.procedure.between else "All participants had the same"
     yield (
-        f"{who} {counted(len(planned), 'stimulus', 'stimuli')} "
-        f"({counted(len(sizes), 'condition')} of {either(sizes)} trials; "
-        f"{counted(shapes, 'shape')}; seed {config.seed})."
+        f"{who} {counted(len(planned), 'stimulus', 'stimuli')} ({counted(len(sizes), 'condition')} "
+        f"of {either(sizes)} trials; {counted(shapes, 'shape')}; seed {config.seed})."
     )
 
 
@@ -161,9 +155,8 @@ def _display(config: Any) -> Iterator[str]:
         "line": f"as a line {look.line_arcmin:g} arcmin wide",
         "filled": "as a filled figure",
         "gabors": f"as odd-symmetric Gabor patches (wavelength {look.gabor_arcmin:g} arcmin, "
-        "SD half "
-        f"of that, {GABOR_STEP} wavelengths apart, contrast {config.gabor_contrast:.2f}), turned "
-        f"from the contour by ±{either(_all(config, 'orientation_jitter_deg'))}°",
+        f"SD half of that, {GABOR_STEP} wavelengths apart, contrast {config.gabor_contrast:.2f}), "
+        f"turned from the contour by ±{either(_all(config, 'orientation_jitter_deg'))}°",
     }
     if styles != ["dots"]:
         yield f"The contour was drawn {listed((drawn[style] for style in styles), last='or')}."
@@ -255,13 +248,12 @@ def _response(configs: list[Any]) -> Iterator[str]:
         )
     elif response.method == "choice":
         yield (
-            f"A dot flashed for {response.flash_s:g} s on {line}, and participants judged "
-            "it inside "
-            "or outside the missing contour (Guttman & Kellman, 2004). Each stimulus had two "
-            "interleaved 2-down 1-up staircases, of "
-            f"{either(c.response.staircase_trials for c in configs)} "
-            f"trials together, within {ranges}. A cumulative normal with a lapse rate of {LAPSE:g} "
-            "gave its location, which served as the setting, and its precision."
+            f"A dot flashed for {response.flash_s:g} s on {line}, and participants judged it "
+            "inside or outside the missing contour (Guttman & Kellman, 2004). Each stimulus had "
+            "two interleaved 2-down 1-up staircases, of "
+            f"{either(c.response.staircase_trials for c in configs)} trials together, within "
+            f"{ranges}. A cumulative normal with a lapse rate of {LAPSE:g} gave its location, "
+            "which served as the setting, and its precision."
         )
     else:
         probe = "a probe"

@@ -91,9 +91,8 @@ def _models(study: Results) -> Iterator[str]:
     if len(chosen):
         values = (f"{r.lam:.3g} ({r.shape_class}, {r.gap_percent:g}%)" for r in chosen.itertuples())
         yield (
-            "λ minimised the mean absolute error on "
-            f"{either(chosen['shapes'].astype(int))} other shapes of each class, and was "
-            f"{listed(values, most=100)}."
+            f"λ minimised the mean absolute error on {either(chosen['shapes'].astype(int))} other "
+            f"shapes of each class, and was {listed(values, most=100)}."
         )
 
 
@@ -131,11 +130,10 @@ def _analysis(study: Results) -> Iterator[str]:
     yield (
         "To ask which model described the participants, settings and predictions were freed, "
         "within participant and condition, of their mean, the probe's start, the shape's size and "
-        "the place of the screen's centre on the probe line. Each model's settings and a gain "
-        f"were fitted by least squares in {FOLDS}-fold cross-validation over shapes, "
-        "with conditions weighted equally. The variance explained was divided by the "
-        "covariance between participants. "
-        "Its standard errors were clustered by shape and by participant, and claims "
+        "the place of the screen's centre on the probe line. Each model's settings and a gain were "
+        f"fitted by least squares in {FOLDS}-fold cross-validation over shapes, with conditions "
+        "weighted equally. The variance explained was divided by the covariance between "
+        "participants. Its standard errors were clustered by shape and by participant, and claims "
         f"were tested at α = {ALPHA}, Bonferroni-adjusted over the models."
     )
     yield (

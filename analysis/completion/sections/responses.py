@@ -66,10 +66,9 @@ def psychometric(study: Results, settings: pd.DataFrame) -> Iterator[Block]:
     choices = study.cohort.trials.merge(settings[[*keys, "response_deg", "precision"]], on=keys)
     apart = (choices["dot_deg"] - choices["response_deg"]) / choices["shape_unit_deg"]
     yield (
-        "For each participant and stimulus, the share of “outside” is fitted by a "
-        "cumulative normal "
-        "of the dot's offset. Its mean is the location, which counts as the setting everywhere in "
-        "this report. Its SD is the precision, in shape units, so less is sharper."
+        "For each participant and stimulus, the share of “outside” is fitted by a cumulative "
+        "normal of the dot's offset. Its mean is the location, which counts as the setting "
+        "everywhere in this report. Its SD is the precision, in shape units, so less is sharper."
     )
     caption = "All answers together, each measured from its own fit. Larger marks hold more."
     yield Plot(
@@ -127,9 +126,8 @@ def drawn(drawings: Drawings, stem: str) -> list[Block]:
     means = drawings.mean_table()
     return [
         "Each curve is taken at equal steps along its length. The mean curve averages "
-        "corresponding "
-        "points, and the distance between two curves is the mean distance between those, in shape "
-        "units. Where a drawing crosses the probe line counts as its setting.",
+        "corresponding points, and the distance between two curves is the mean distance between "
+        "those, in shape units. Where a drawing crosses the probe line counts as its setting.",
         Plot(f"{stem}s", "The drawings, their mean and the models' curves.", figure),
         Table(
             f"{stem}-distances",
