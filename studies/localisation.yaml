@@ -1,17 +1,17 @@
 # Dot localisation, after Guttman and Kellman (2004): was the flash inside or outside?
-# 12 shapes × 2 occluders × 40 trials: 960 trials, about 30 minutes.
+# 24 shapes × 2 occluders × 30 trials: 1,440 trials, about 40 minutes.
 name: localisation
 conditions:
   - shapes: natural
     gap_percent: 15
-    trials: 12                    # Shapes. Each stimulus gets two staircases.
+    trials: 24                    # Shapes. Each stimulus gets two staircases.
     style: filled
     occluder: [opaque, illusory]  # Amodal against modal completion.
     duration_s: 0.4
     mask: true
 response:
   method: choice
-  staircase_trials: 40            # Of one stimulus, in its two staircases together.
+  staircase_trials: 30            # Of one stimulus, in its two staircases together.
   flash_s: 0.1                    # The dot is there for the end of the viewing.
   feedback: true                  # In practice only.
 stimulus: {fixation_arcmin: 6}
