@@ -19,6 +19,8 @@ FLAT = 1e-3  # a curvature of the deviance below which the data say nothing
 STALLED = 1e-6  # in t: a step halved to less has found nothing better
 NUDGE = 0.1  # in t: the step that frees a variance from zero
 ITERATIONS = 100  # a fit that needs more is reported as failed
+# Along a nearly level ridge, as when nobody shares a stimulus, a search creeps. Any place will do.
+CREEPING, CREEPING_FROM = 1e-6, 90  # the tolerance from that iteration on
 # Scores without any residual have an unbounded likelihood. This share of noise bounds it.
 LEAST_RESIDUAL = 1e-6
 # With this many patterns of answers, an evaluation is dear, and the mean squares are a close guess.
@@ -74,7 +76,7 @@ def _search(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray, np.ndar
     at = _start(layout, sums)[:, :n_free]
     best_at, best = at.copy(), np.full(n_tests, np.inf)
     active = np.arange(n_tests)
-    for _ in range(ITERATIONS):
+    for iteration in range(ITERATIONS):
         ratios = np.zeros((len(active), len(offsets), 3))
         ratios[..., :n_free] = np.sinh(at[active, None] + offsets) ** 2 / sizes[:n_free]
         deviance, contrasts, variances = evaluate(layout, sums.take(active), ratios)
@@ -93,7 +95,8 @@ def _search(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray, np.ndar
         worse = deviance[:, 0] > best[active]
         stalled = np.abs(at[active] - best_at[active]).max(axis=1) < STALLED
         short = (np.abs(step).max(axis=1) < LAST_STEP) & ~worse & (len(layout.merge) >= MANY_ROWS)
-        done = np.where(worse, stalled, (short | (gain < TOLERANCE)) & ~stuck.any(axis=1))
+        level = gain < (TOLERANCE if iteration < CREEPING_FROM else CREEPING)
+        done = np.where(worse, stalled, (short | level) & ~stuck.any(axis=1))
         change = np.log(variances[done]) @ gradient_of
         uncertainty = np.vecdot(change, np.matvec(inverse[done], change))
         df[active[done]] = 1 / (uncertainty + 1 / (n_contrasts * (n_answers - n_conditions)))
