@@ -28,6 +28,7 @@ stimulus:
   # For the other designs in docs/designs.md:
   line_arcmin: 2        # The width of a line, a tangent and a pen's stroke.
   gabor_arcmin: 10      # The wavelength. Gabors have most contrast on a background of "#bababa".
+  fragment_arcmin: 20   # The length of each edge of a corner, in `style: fragments`.
   occluder_colour: "#969696"
   patch_deg: 0.5        # The radius of the dark discs behind an illusory figure.
   tangent_arcmin: 40    # The length of the line in `method: tangent`.

@@ -2,6 +2,7 @@
 
     python launch.py amodal demo
     python launch.py pytest
+    python launch.py --with vision    # adds an extra
 
 Any Python from 3.6 on will do, with pip. It fetches the installer uv into .uv/, and uv puts
 Python 3.11 and the packages into .venv/, at the versions in constraints.txt. Nothing is installed
@@ -40,15 +41,15 @@ def own_environment() -> "dict[str, str]":
     return {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
 
 
-def set_up() -> None:
+def set_up(extra: str = "") -> None:
     """Install this folder as it is, so that edits and new files take effect at once."""
     stamp = VENV / "amodal-recipe"
     recipe = b"".join([os.fsencode(ROOT), *((ROOT / name).read_bytes() for name in RECIPE)])
-    if stamp.exists() and stamp.read_bytes() == recipe:
+    if not extra and stamp.exists() and stamp.read_bytes() == recipe:
         return
     uv = fetch_uv()
     pins = ["--constraints", "constraints.txt", "--build-constraints", "constraints.txt"]
-    packages = ["--editable", ".", "--group", "dev", *pins]
+    packages = ["--editable", f".[{extra}]" if extra else ".", "--group", "dev", *pins]
     for command in (
         ["venv", "--allow-existing", "--python", "3.11", VENV.name],
         # Compiled now, or the first participant would wait for it.
@@ -59,14 +60,17 @@ def set_up() -> None:
 
 
 def main() -> int:
-    if len(sys.argv) < 2:
+    adding = sys.argv[1:2] == ["--with"]
+    if len(sys.argv) < 2 or (adding and sys.argv[2:] not in (["cluster"], ["vision"])):
         print(__doc__)
         return 2
     try:
-        set_up()
+        set_up(sys.argv[2] if adding else "")
     except subprocess.CalledProcessError:
         print("amodal could not be installed (see above). Check the network, and try again.")
         return 1
+    if adding:
+        return 0
     path = str(VENV / ("Scripts" if os.name == "nt" else "bin")) + os.pathsep + os.environ["PATH"]
     program = shutil.which(sys.argv[1], path=path)
     if not program:

@@ -10,6 +10,7 @@ import typer
 from amodal.analysis import commands as analysis
 from amodal.analysis import simulate
 from amodal.analysis.completion import commands as completion
+from amodal.analysis.fragments import commands as fragments
 from amodal.analysis.planning import commands as planning
 from amodal.common.console import say
 from amodal.common.errors import InputError
@@ -40,6 +41,7 @@ for command in (
     app.command()(command)
 app.command("simulate")(simulate.command)
 app.add_typer(shapes.app, name="shapes")
+app.add_typer(fragments.app, name="fragments")
 
 
 def run(arguments: list[str] | None) -> None:

@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from amodal.analysis import cues, inference, motion, plots
+    from amodal.analysis import cues, fragments, inference, motion, plots
     from amodal.analysis.completion.study import Study, load
 
-__all__ = ["Study", "cues", "inference", "load", "motion", "plots"]
+__all__ = ["Study", "cues", "fragments", "inference", "load", "motion", "plots"]
 
 
 def __getattr__(name: str) -> Any:

@@ -32,7 +32,7 @@ def main(folder: Path) -> None:
         taken[count] = seconds(*AMODAL, "analyze", data, "--out", folder / "report", repeats=3)
         if count == 12:
             command = "analyze", data, "--out", folder / "report", "--models", "all"
-            nine = seconds(*AMODAL, *command, repeats=3)
+            every = seconds(*AMODAL, *command, repeats=3)
     imports = seconds(
         sys.executable, "-c", "import pandas, scipy.stats, matplotlib.pyplot", repeats=3
     )
@@ -40,7 +40,7 @@ def main(folder: Path) -> None:
     exported = seconds(*AMODAL, "export", data, "--out", folder / "bids")
     print(f"import pandas, scipy.stats, matplotlib.pyplot: {imports:.2f} s")
     print(f"analyze, 12: {taken[12]:.1f} s, {taken[12] / imports:.1f}× the import")
-    print(f"analyze, 12, all models: {nine:.1f} s, {nine / imports:.1f}× the import")
+    print(f"analyze, 12, all models: {every:.1f} s, {every / imports:.1f}× the import")
     print(f"analyze, 120: {taken[120]:.1f} s, {taken[120] / taken[12]:.1f}× that of 12")
     print(f"predict, 120, cached: {cached:.1f} s, {cached / imports:.1f}× the import")
     print(f"export, 120: {exported:.1f} s, {exported / imports:.1f}× the import")

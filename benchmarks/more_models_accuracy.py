@@ -1,4 +1,4 @@
-"""Errors and interval coverage of all nine models, on shapes that they did not learn from.
+"""Errors and interval coverage of all the models, on shapes that they did not learn from.
 
 With a shape file as its argument, it scores `complete` on those shapes instead. With
 `upright`, it compares `learned.upright=1` with `learned` on upright and inverted animals.

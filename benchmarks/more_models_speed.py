@@ -19,7 +19,7 @@ def main():
             shutil.rmtree(folder / "cache" / "results")
             wall, cpu, memory = times[models] = amodal(folder, *command, "--models", models)
             print(f"{models:7} {wall:6.1f} s  {cpu:6.1f} s of CPU  {memory:5.0f} MB", flush=True)
-    wall, cpu, _ = (nine / four for nine, four in zip(times["all"], times["thesis"], strict=True))
+    wall, cpu, _ = (every / four for every, four in zip(times["all"], times["thesis"], strict=True))
     print(
         f"All the models take {wall:.1f}x as long as the thesis's four ({cpu:.1f}x the CPU time)."
     )

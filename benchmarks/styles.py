@@ -24,7 +24,7 @@ CASES = [
         for o in ("none", "opaque", "illusory")
     ),
     *({"style": "filled", "occluder": o} for o in ("opaque", "illusory")),
-    *({"style": "gabors", "occluder": o} for o in ("none", "opaque")),
+    *({"style": s, "occluder": o} for s in ("gabors", "fragments") for o in ("none", "opaque")),
     {"style": "gabors", "occluder": "opaque", "method": "tangent"},
     {"style": "gabors", "occluder": "opaque", "method": "draw"},
     {"style": "gabors", "occluder": "opaque", "method": "choice", "duration_s": 0.5, "mask": True},

@@ -20,6 +20,7 @@ MODULES = (
     "amodal.analysis.cues",
     "amodal.analysis.inference",
     "amodal.analysis.motion",
+    "amodal.analysis.fragments",
 )
 INTRODUCTION = """\
 # Python reference

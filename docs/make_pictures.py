@@ -58,7 +58,7 @@ def styles() -> None:
     kinds: list[dict[str, Any]] = [
         {"style": ["dots", "line"], "occluder": ["none", "opaque", "illusory"]},
         {"style": "filled", "occluder": ["opaque", "illusory"]},
-        {"style": "gabors", "occluder": ["none", "opaque"]},
+        {"style": ["gabors", "fragments"], "occluder": ["none", "opaque"]},
     ]
     row = {"shapes": "natural", "gap_percent": 15}
     more = {
@@ -78,7 +78,7 @@ def styles() -> None:
         ImageDraw.Draw(pictures[-1]).text(
             (6, 4), "{style}, {occluder}".format(**item.levels), "black", font_size=15
         )
-    save("styles", pictures, 5)
+    save("styles", pictures, 4)
 
 
 if __name__ == "__main__":

@@ -98,6 +98,7 @@ MODELS = {
         Model("formlet", "pursuit.formlet", _COUNT, tried=_COUNTS),
         Model("euler", "local.euler"),
         Model("symmetry", "symmetric.symmetry", _SYMMETRY, True, "lam", tried=_MIRRORS),
+        Model("parts", "symmetric.parts"),
         Model("exemplar", "learning.exemplar", {"shapes": None}, True),
         Model("learned", "learning.learned", {"upright": (0, 1)}, True),
         Model("learned-local", "learning.learned_local", {"end_dots": (3, 100)}, True),

@@ -1,4 +1,4 @@
-"""`amodal shapes`: import, synthesize and show."""
+"""`amodal shapes`: import, synthesize and show. `grouping` adds its own."""
 
 import itertools
 from functools import partial
@@ -7,17 +7,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from amodal.common.console import say, show_table
+from amodal.common.console import say, say_lists, show_table
 from amodal.common.errors import InputError
+from amodal.stimuli.grouping import commands as grouping
+from amodal.stimuli.options import SET_HELP, Credit, Dots, Licence, Out, Overwrite, check_out
 
 app = typer.Typer(
     help="Import your own shapes, make matched controls, and look at them.", no_args_is_help=True
 )
-
-SET_HELP = "natural, synthetic or a shape file."
-Out = Annotated[Path, typer.Option(help="The shape file to write, such as mine.csv.")]
-Dots = Annotated[int, typer.Option(help="Dots a shape; use the study's stimulus.dots.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the --out file.")]
 
 
 @app.command("import")
@@ -25,8 +22,8 @@ def import_(
     sources: Annotated[list[Path], typer.Argument(help="Files of shapes, or folders.")],
     out: Out,
     dots: Dots = 120,
-    credit: Annotated[str, typer.Option(help="Whom to credit, where a file does not say.")] = "",
-    licence: Annotated[str, typer.Option(help="The licence, where a file does not say.")] = "",
+    credit: Credit = "",
+    licence: Licence = "",
     figure: Annotated[
         Literal["auto", "dark", "light", "labels"],
         typer.Option(help="Which part of an image is the object; with labels, each colour is one."),
@@ -47,14 +44,12 @@ def import_(
     from amodal.stimuli.importing.found import Axes, Options
     from amodal.stimuli.sets import write_shapes
 
-    _check_out(out, overwrite, ".csv", sources)
+    check_out(out, overwrite, ".csv", sources)
     if y_down + row_column + y_up > 1:
         raise InputError("Give only one of --y-down, --row-column and --y-up.")
     axes: Axes = "y-down" if y_down else "row-column" if row_column else "y-up" if y_up else "auto"
     result = import_shapes(sources, dots, Options(figure, axes, credit, licence), skip=out)
-    for title, lines in result.listing.items():
-        if lines:
-            say("\n  ".join([f"{title} ({len(lines)}):", *lines]))
+    say_lists(result.listing)
     if not result.outlines:
         raise InputError("No shape could be imported, so nothing was written.")
     write_shapes(result.outlines, out)
@@ -89,7 +84,7 @@ def synthesize(
     from amodal.stimuli.sets import Outline, load_shapes, write_shapes
     from amodal.stimuli.synthesis import sampler as synthesis
 
-    _check_out(out, overwrite, ".csv", [Path(like)])
+    check_out(out, overwrite, ".csv", [Path(like)])
     targets = np.array(list(load_shapes(like, dots).values()))
     result = synthesis.synthesize(targets, count or len(targets), seed, match_correlation, effort)
     recipe = (
@@ -128,7 +123,7 @@ def show(
     stem = "-".join([*(Path(source).stem for source in sources), "sheet"])
     names = (Path(f"{stem}{f'-{number}' * (number > 1)}.pdf") for number in itertools.count(1))
     out = out or next(path for path in names if overwrite or not path.exists())
-    check = partial(_check_out, overwrite=overwrite, endings=".pdf .png", inputs=[])
+    check = partial(check_out, overwrite=overwrite, endings=".pdf .png", inputs=[])
     check(out)
     summaries = [Summary.of(source, load_shapes(source, dots)) for source in sources]
     written = sheets.save(summaries, out, lines, check)
@@ -136,11 +131,6 @@ def show(
     say(f"Wrote {out}" + f" to {written[-1]}" * (len(written) > 1))
 
 
-def _check_out(out: Path, overwrite: bool, endings: str, inputs: list[Path]) -> None:
-    """Refuse a bad --out before the work, not after it."""
-    if out.suffix.lower() not in endings.split() or out.is_dir():
-        raise InputError(f"{out}: give --out a file name ending in {' or '.join(endings.split())}.")
-    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"{out} is also the input. Choose another --out.")
-    if out.exists() and not overwrite:
-        raise InputError(f"{out} already exists. Choose another --out, or add --overwrite.")
+app.command()(grouping.cut)
+for command in (grouping.parts, grouping.abstract):
+    app.command(cls=grouping.WithVocabulary)(command)

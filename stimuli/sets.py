@@ -58,6 +58,12 @@ def load_shapes(source: str | Path, dots: int = 120) -> dict[str, Points]:
     return {outline.name: points for outline, points in zip(outlines, shapes, strict=True)}
 
 
+def is_set(source: Path) -> bool:
+    """Where pictures could be meant too."""
+    bundled = str(source) in BUNDLED and not source.exists()
+    return bundled or source.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx")
+
+
 def preferred(source: str | Path) -> set[str]:
     """The names of the grade A shapes, which go to the experiment first."""
     return {o.name for o in read_outlines(source) if o.notes.get("grade", "").upper() == "A"}

@@ -1,6 +1,6 @@
 """Messages, tables and progress bars in the terminal. Users' text is never read as markup."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from rich.console import Console
@@ -20,6 +20,13 @@ def _console(stderr: bool = False) -> Console:
 
 def say(text: str, stderr: bool = False) -> None:
     _console(stderr).print(text, soft_wrap=True)
+
+
+def say_lists(lists: Mapping[str, Sequence[str]]) -> None:
+    """Each list that has lines, under its heading."""
+    for title, lines in lists.items():
+        if lines:
+            say("\n  ".join([f"{title} ({len(lines)}):", *lines]))
 
 
 def show_table(frame: "pd.DataFrame") -> None:

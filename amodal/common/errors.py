@@ -3,3 +3,11 @@
 
 class InputError(ValueError):
     """A fault that the user can mend. Its message names the file, the place and the mend."""
+
+
+def missing_extra(option: str, extra: str) -> InputError:
+    return InputError(
+        f"{option} needs the extra amodal[{extra}]. In amodal's folder, run `python launch.py "
+        "--with "
+        f'{extra}`, or `pip install -c constraints.txt ".[{extra}]"` if you installed with pip.'
+    )

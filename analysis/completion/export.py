@@ -22,7 +22,7 @@ COLUMNS: Columns = {
     "range_deg": ("The probe could move between minus and plus this offset.", "deg"),
     "adjustments": ("The number of times the participant moved the probe.", None),
     "at_limit": ("1 if the probe was confirmed at an end of its range; otherwise 0.", None),
-    "style": ("How the contour was drawn: dots, line, filled or gabors.", None),
+    "style": ("How the contour was drawn: dots, line, filled, gabors or fragments.", None),
     "occluder": (
         "What hid the gap: none, an opaque disc, or nothing under an illusory figure.",
         None,
@@ -31,7 +31,8 @@ COLUMNS: Columns = {
     "mirrored": ("1 if the stimulus was flipped from left to right, before any turn.", None),
     "duration_s": ("The intended viewing time in seconds, or unlimited.", None),
     "mask": ("1 if a mask followed the limited viewing.", None),
-    "orientation_jitter_deg": ("How far each Gabor patch was turned from the contour.", "deg"),
+    "orientation_jitter_deg": ("How far each patch or fragment was turned.", "deg"),
+    "position_jitter_deg": ("How far each fragment was moved from the contour.", "deg"),
     "probe_at": ("Where the probe line met the chord, as a share of the chord.", None),
     "angle_deg": ("The angle at which the first inducer met the chord.", "deg"),
     "second_angle_deg": ("The second inducer's angle, if it had its own.", "deg"),

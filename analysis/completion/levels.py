@@ -13,7 +13,7 @@ import pandas as pd
 
 CONDITION = ["shape_class", "gap_percent"]
 LEVELS = "levels"
-_IN_ORDER = ("dots", "line", "filled", "gabors", "none", "opaque", "illusory")
+_IN_ORDER = ("dots", "line", "filled", "gabors", "fragments", "none", "opaque", "illusory")
 
 
 def cell(frame: pd.DataFrame) -> list[str]:

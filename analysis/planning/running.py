@@ -16,7 +16,7 @@ from typing import Any
 import joblib
 
 from amodal.common.console import progress, say
-from amodal.common.errors import InputError
+from amodal.common.errors import InputError, missing_extra
 from amodal.common.files import write_atomically
 from amodal.models.cache import key_of
 from amodal.models.jobs import one_thread_each
@@ -98,9 +98,7 @@ def _connected(address: str) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError(
-            '--cluster needs Dask. In amodal\'s folder, run: pip install ".[cluster]"'
-        ) from None
+        raise missing_extra("--cluster", "cluster") from None
     try:
         client = Client(address, timeout=CONNECT_S)
     except (OSError, ValueError) as error:

@@ -53,6 +53,7 @@ _LOOKS = {
     "formlet": Look("#CC79A7", "v"),
     "euler": Look("#56B4E9", "<"),
     "symmetry": Look("#D55E00", "X"),
+    "parts": Look("#6699CC", "h"),
     "exemplar": Look("#882255", "P"),
     "learned": Look("#332288", "*"),
     "learned-local": Look("#999933", ">"),

@@ -46,6 +46,7 @@ USUAL: Levels = {
     "duration_s": UNLIMITED,
     "mask": None,
     "orientation_jitter_deg": None,
+    "position_jitter_deg": None,
     "probe_at": MIDDLE,
 }
 GEOMETRY = (
@@ -53,6 +54,8 @@ GEOMETRY = (
     *("separation_deg", "length_deg"),
 )
 FACTORS = (*USUAL, *GEOMETRY)
+PIECES = ("gabors", "fragments")  # the styles of separate elements
+JITTERS = {"orientation_jitter_deg": PIECES, "position_jitter_deg": ("fragments",)}
 
 
 def _listed(value: Any) -> Any:
@@ -90,6 +93,7 @@ Some = Annotated[
 ]
 Degrees = Annotated[Number, BeforeValidator(_degrees)]
 Duration = Annotated[Annotated[Number, Field(ge=0.004, le=60)] | None, BeforeValidator(_unlimited)]
+Style = Literal["dots", "line", "filled", "gabors", "fragments"]
 Rise = Annotated[Degrees, Field(ge=-85, le=85)]
 Curvature = Annotated[Number, Field(ge=-5, le=5)]
 Length = Annotated[Number, Field(ge=0.3, le=60)]
@@ -114,13 +118,14 @@ class Condition(Section):
     range_deg: Annotated[Positive, Field(le=45)] | None = None
     start_deg: Number | None = None
 
-    style: Some[Annotated[Literal["dots", "line", "filled", "gabors"], ANY_CASE]] = ("dots",)
+    style: Some[Annotated[Style, ANY_CASE]] = ("dots",)
     occluder: Some[Annotated[Literal["none", "opaque", "illusory"], ANY_CASE]] = ("none",)
     rotation_deg: Some[Annotated[Degrees, Field(ge=-360, le=360)]] = (0,)
     mirrored: Some[bool] = (False,)
     duration_s: Some[Duration] = (None,)
     mask: Some[bool] = (False,)
     orientation_jitter_deg: Some[Annotated[Degrees, Field(ge=0, le=90)]] = (0,)
+    position_jitter_deg: Some[Annotated[Degrees, Field(ge=0, le=5)]] = (0,)
     probe_at: Some[Annotated[Number, Field(ge=0.05, le=0.95)]] = (MIDDLE,)
 
     angle_deg: Some[Rise] | None = None
@@ -197,8 +202,7 @@ class Condition(Section):
             levels = dict(zip(given, map(_plain, values), strict=True))
             if levels["duration_s"] is None:
                 levels |= {"duration_s": UNLIMITED, "mask": None}
-            if levels["style"] != "gabors":
-                levels["orientation_jitter_deg"] = None
+            levels |= {key: None for key, own in JITTERS.items() if levels["style"] not in own}
             found[tuple(levels.values())] = levels
         return list(found.values())
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from amodal.conditions.completion.condition import FACTORS
+from amodal.conditions.completion.condition import FACTORS, JITTERS
 from amodal.conditions.completion.dealer import Infeasible
 from amodal.conditions.completion.design import Design, design
 from amodal.conditions.completion.keys import CompletionKeys
@@ -48,7 +48,7 @@ class CompletionConfig(CompletionKeys):
     def _unseen(self) -> Iterator[Fault]:
         look, styles = self.stimulus, {style for c in self.conditions for style in c.style}
         least = {"dot": MIN_DOT_PX, "probe": MIN_DOT_PX}
-        if "line" in styles or self.response.method in ("tangent", "draw"):
+        if styles & {"line", "fragments"} or self.response.method in ("tangent", "draw"):
             least["line"] = MIN_DOT_PX
         if "gabors" in styles:
             least["gabor"] = MIN_WAVELENGTH_PX
@@ -86,7 +86,7 @@ class CompletionConfig(CompletionKeys):
             )
             return
         # A mask and a jitter may apply in only some of the groups.
-        within = [key for key in FACTORS if key not in (*between, "mask", "orientation_jitter_deg")]
+        within = [key for key in FACTORS if key not in (*between, "mask", *JITTERS)]
         shown = defaultdict(set)
         for item in study.items:
             own = item.levels

@@ -81,6 +81,8 @@ class Design:
 def _margin_deg(levels: Levels, look: Look) -> float:
     if levels["occluder"] == "illusory":
         return look.patch_deg
+    if levels["style"] == "fragments":
+        return (look.fragment_arcmin + look.line_arcmin / 2) / 60 + levels["position_jitter_deg"]
     margins = {"line": look.line_arcmin / 120, "gabors": GABOR_REACH * look.gabor_arcmin / 60}
     return margins.get(levels["style"], look.dot_arcmin / 120)
 

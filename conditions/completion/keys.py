@@ -36,6 +36,7 @@ class Look(Section):
     jitter_deg: Annotated[Number, Field(ge=0, le=45)] = 0
     line_arcmin: Annotated[Positive, Field(le=120)] = 2
     gabor_arcmin: Annotated[Positive, Field(le=60)] = 10  # the wavelength
+    fragment_arcmin: Annotated[Number, Field(ge=5, le=180)] = 20  # the length of an edge
     occluder_colour: Colour = (150, 150, 150)
     patch_deg: Annotated[Number, Field(ge=0.1, le=10)] = 0.5  # the radius
     tangent_arcmin: Annotated[Number, Field(ge=5, le=300)] = 40

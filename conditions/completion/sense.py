@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from amodal.conditions.completion.condition import INDUCERS, Condition
+from amodal.conditions.completion.condition import INDUCERS, JITTERS, PIECES, Condition
 from amodal.conditions.completion.keys import CompletionKeys
 from amodal.conditions.schema import MAX_TRIALS, Fault
 from amodal.stimuli.gaps import MIN_VISIBLE, hidden_count
@@ -58,15 +58,17 @@ def _of_the_display(c: Condition) -> Iterator[tuple[str, str]]:
         )
     if c.inducers and "illusory" in c.occluder:
         yield "occluder", "needs a closed shape; write none or opaque for inducers"
-    elif "gabors" in c.style and "illusory" in c.occluder:
+    elif (pieces := [style for style in PIECES if style in c.style]) and "illusory" in c.occluder:
         yield (
             "occluder",
-            f"needs a figure of one colour, which gabors are not; write opaque. {_APART}",
+            f"needs a figure of one colour, which {pieces[0]} are not; write opaque. {_APART}",
         )
     if any(c.mask) and not any(c.duration_s):
         yield "mask", "follows a limited viewing; add `duration_s`, or remove the mask"
-    if any(c.orientation_jitter_deg) and "gabors" not in c.style:
-        yield "orientation_jitter_deg", "turns Gabor patches; add `style: gabors`, or remove it"
+    for key, styles in JITTERS.items():
+        if any(getattr(c, key)) and not set(styles) & set(c.style):
+            mend = " or ".join(f"`style: {style}`" for style in styles)
+            yield key, f"is for separate elements; add {mend}, or remove it"
     if len({angle % 360 for angle in c.rotation_deg}) < len(c.rotation_deg):
         yield "rotation_deg", "has two angles a full turn apart; keep one"
 

@@ -4,11 +4,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from amodal.conditions.completion.condition import PIECES
 from amodal.conditions.completion.config import CompletionConfig
 from amodal.conditions.completion.posing import level
 from amodal.conditions.seeds import seeded
 from amodal.experiment.task import Row
 from amodal.stimuli import occluders
+from amodal.stimuli.fragments.corners import along_contour, jittered
 from amodal.stimuli.gaps import Stimulus
 from amodal.stimuli.geometry import Points, as_complex, as_points
 from amodal.stimuli.scene import Area, Colour, Dots, Gabors, Line, Polygon, Scene
@@ -33,7 +35,7 @@ def contour(stimulus: Stimulus, row: Row, config: CompletionConfig) -> Scene:
         return figure
     centre, radius = occluders.disc(stimulus.visible, row["disc_offset_deg"])
     disc = Dots(centre, 2 * (radius - clear_deg), look.occluder_colour)
-    return (disc, *figure) if style in ("dots", "gabors") else (*figure, disc)
+    return (disc, *figure) if style in ("dots", *PIECES) else (*figure, disc)
 
 
 def _figure(stimulus: Stimulus, row: Row, config: CompletionConfig, colour: Colour) -> Scene:
@@ -44,6 +46,10 @@ def _figure(stimulus: Stimulus, row: Row, config: CompletionConfig, colour: Colo
         return (Area((stimulus.visible,), colour),)
     if style == "line":
         return tuple(Line(run, look.line_arcmin / 60, colour) for run in stimulus.runs)
+    if style == "fragments":
+        return tuple(
+            Line(own, look.line_arcmin / 60, colour) for own in _fragments(stimulus, row, config)
+        )
     wavelength_deg = look.gabor_arcmin / 60
     along = [_along(run, GABOR_STEP * wavelength_deg) for run in stimulus.runs]
     centres, angles_deg = map(np.concatenate, zip(*along, strict=True))
@@ -54,6 +60,19 @@ def _figure(stimulus: Stimulus, row: Row, config: CompletionConfig, colour: Colo
     signs = -signs[::-1] if level(row, "mirrored") else signs
     angles_deg += signs * (level(row, "orientation_jitter_deg") or 0)
     return (Gabors(centres, angles_deg, wavelength_deg, config.gabor_contrast),)
+
+
+def _fragments(stimulus: Stimulus, row: Row, config: CompletionConfig) -> np.ndarray:
+    """They are found on the unmirrored shape, so that an item keeps them at every level."""
+    runs, mirrored = [*map(as_complex, stimulus.runs)], level(row, "mirrored")
+    runs = [run[::-1].conj() for run in runs[::-1]] if mirrored else runs
+    corners = jittered(
+        np.concatenate([along_contour(run, config.stimulus.fragment_arcmin / 60) for run in runs]),
+        level(row, "position_jitter_deg") or 0,
+        level(row, "orientation_jitter_deg") or 0,
+        seeded(config.seed, "fragments", row.get("item") or row["stimulus"]),
+    )
+    return as_points(corners.conj() if mirrored else corners)
 
 
 def _along(run: Points, step_deg: float) -> tuple[Points, np.ndarray]:

@@ -1,6 +1,6 @@
 """From files and folders to one named, credited and evenly spaced set."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -50,7 +50,7 @@ def import_shapes(
 ) -> Imported:
     """Read every file that can be read. `skip` is left out of folders: it is the output."""
     check_dots(dots)
-    files = _files(sources, skip)
+    files = files_in(sources, skip)
     given, unused = given_notes(files)
     known = [path for path in files if path.suffix.lower() in READERS]
     jobs = run_limited(partial(read_file, options), known)
@@ -74,10 +74,7 @@ def import_shapes(
                 "credit": options.credit,
                 "licence": options.licence,
             }
-            for stated in (found.notes, given[path]):
-                notes |= {
-                    key: tidy for key, text in stated.items() if (tidy := _tidy(text)) not in _EMPTY
-                }
+            notes |= stated(found.notes) | stated(given[path])
             outlines.append(Outline(name, found.points, {k: _tidy(v) for k, v in notes.items()}))
             if found.remark:
                 remarked.setdefault(found.remark, []).append(name)
@@ -91,7 +88,7 @@ def import_shapes(
     return Imported(outlines, refused, sorted(remarks) + unused, ignored)
 
 
-def _files(sources: Sequence[Path], skip: Path | None) -> dict[Path, Path]:
+def files_in(sources: Sequence[Path], skip: Path | None = None) -> dict[Path, Path]:
     """Each file once, with the folder that it was found under, in one order on every system."""
     files: dict[Path, tuple[Path, Path]] = {}
     for source in sources:
@@ -119,6 +116,11 @@ def _spaced_and_flagged(outlines: list[Outline], dots: int) -> list[Outline]:
         flagged.append(replace(outline, points=points, notes=notes))
         first.setdefault(group, outline.name)
     return flagged
+
+
+def stated(notes: Mapping[str, str]) -> dict[str, str]:
+    """Those that say anything."""
+    return {key: tidy for key, text in notes.items() if (tidy := _tidy(text)) not in _EMPTY}
 
 
 def _unique(name: str, taken: set[str]) -> str:

@@ -150,8 +150,8 @@ def _by_colour(pixels: np.ndarray, figure: str) -> Cover:
     noise = np.quantile(around, _PLAIN_BORDER)
     if noise > level / _LEVEL_TO_NOISE:
         raise ValueError(
-            "its background is not plain, or nothing stands out from it; cut the object out, or "
-            "say which part it is with --figure dark or --figure light"
+            "its background is not plain, or nothing stands out from it; say which part is the "
+            "object with --figure dark or --figure light"
         )
     if (around > level / 2).mean() > _FIGURE_ON_BORDER:
         raise ValueError(_EITHER)

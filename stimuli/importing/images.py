@@ -9,7 +9,7 @@ import numpy as np
 import tifffile
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from amodal.stimuli.importing.found import Found, Options, attempt
+from amodal.stimuli.importing.found import Found, Options, attempt, joined
 from amodal.stimuli.importing.labels import mask_outlines
 from amodal.stimuli.importing.tracing import trace
 
@@ -17,22 +17,40 @@ _TIFF = (".tif", ".tiff")
 _NETPBM = (".pbm", ".pgm", ".ppm", ".pnm")
 ENDINGS = (".png", ".gif", ".jpg", ".jpeg", ".jfif", ".bmp", *_TIFF, ".webp", *_NETPBM)
 LIMIT_MEGAPIXELS = 150
+CUT = (
+    "amodal cut"  # the key of a PNG text that marks a mask from `shapes cut`, and holds its doubts
+)
 _FORMATS = ("PNG", "GIF", "JPEG", "BMP", "TIFF", "WEBP", "PPM")  # others may start outside programs
 
 
 def read(path: Path, options: Options) -> list[Found]:
     """The outlines of a picture, or of each page of a TIFF stack."""
-    Image.MAX_IMAGE_PIXELS = None  # our own limit follows, and this runs in its own process
     pages = []
-    for image in _pages(path):
+    for image in pages_of(path):
         ImageOps.exif_transpose(image, in_place=True)
-        notes = _notes(image)
-        pages.append([replace(f, notes=notes) for f in image_outlines(image, options.figure)])
+        notes, doubt = notes_of(image), image.info.get(CUT)
+        if doubt is None:
+            found = image_outlines(image, options.figure)
+        else:
+            found = [attempt(partial(trace, image, "light"))]
+        if doubt is None and _is_photograph(image):
+            doubt = "it looks like a photograph, so `amodal shapes cut` may serve it better"
+        pages.append([replace(f, notes=notes, remark=joined(f.remark, doubt or "")) for f in found])
     return [
         replace(found, place=f"{f'page {number}' * (len(pages) > 1)} {found.place}".strip())
         for number, page in enumerate(pages, start=1)
         for found in page
     ]
+
+
+def _is_photograph(image: Image.Image) -> bool:
+    """Whether its border is opaque and far from plain."""
+    if image.mode not in ("RGB", "L", "CMYK", "RGBA", "P"):
+        return False
+    small = np.asarray(image.resize((64, 64), Image.Resampling.NEAREST).convert("RGBA"), int)
+    rim = np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]])
+    unusual = abs(rim - np.median(rim, axis=0)).max(axis=1) > 10
+    return bool(rim[:, 3].min() > 250 and unusual.mean() > 0.3 and len(np.unique(rim, axis=0)) > 30)
 
 
 def image_outlines(image: Image.Image, figure: str) -> list[Found]:
@@ -58,7 +76,9 @@ def array_image(array: np.ndarray) -> Image.Image:
     return Image.fromarray((array * (255 / (array.max() or 1))).round().astype(np.uint8))
 
 
-def _pages(path: Path) -> Iterator[Image.Image]:
+def pages_of(path: Path, animated: bool = False) -> Iterator[Image.Image]:
+    """Each page of a TIFF, not yet decoded. Of an animation, only the first unless asked."""
+    Image.MAX_IMAGE_PIXELS = None  # our own limit follows
     try:
         opened = Image.open(path, formats=_FORMATS)
     except UnidentifiedImageError:
@@ -67,7 +87,8 @@ def _pages(path: Path) -> Iterator[Image.Image]:
         yield from _scientific_pages(path)
         return
     with opened as image:
-        for page in range(getattr(image, "n_frames", 1) if image.format == "TIFF" else 1):
+        several = image.format == "TIFF" or (animated and image.format != "MPO")  # a preview
+        for page in range(getattr(image, "n_frames", 1) if several else 1):
             image.seek(page)
             check_size(*image.size)
             yield image
@@ -96,9 +117,10 @@ def _scientific_pages(path: Path) -> Iterator[Image.Image]:
         raise UnidentifiedImageError from None
 
 
-def _notes(image: Image.Image) -> dict[str, str]:
+def notes_of(image: Image.Image) -> dict[str, str]:
     exif = image.getexif()
     return {
         "credit": str(image.info.get("Author") or exif.get(ExifTags.Base.Artist, "")),
         "licence": str(image.info.get("Copyright") or exif.get(ExifTags.Base.Copyright, "")),
+        **{key: str(image.info.get(f"{CUT} {key}", "")) for key in ("source", "grade")},
     }

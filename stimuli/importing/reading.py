@@ -27,12 +27,15 @@ def read_file(options: Options, path: Path) -> list[Found] | NoOutline:
         return READERS[path.suffix.lower()](path, options)
     except NoOutline as error:
         return error
-    except UnidentifiedImageError:
-        reason = "it is damaged, or not an image"
-    except (PermissionError, FileNotFoundError) as error:
-        reason = f"it cannot be opened: {error.strerror}"
-    except ValueError as error:
-        reason = str(error).removeprefix(str(path)).lstrip(",: ")
     except Exception as error:  # each decoder has its own kinds
-        reason = f"it is damaged ({str(error) or type(error).__name__})"
-    return [Found(None, reason)]
+        return [Found(None, reason_for(error, path))]
+
+
+def reason_for(error: Exception, path: Path) -> str:
+    if isinstance(error, UnidentifiedImageError):
+        return "it is damaged, or not an image"
+    if isinstance(error, PermissionError | FileNotFoundError):
+        return f"it cannot be opened: {error.strerror}"
+    if isinstance(error, ValueError):
+        return str(error).removeprefix(str(path)).lstrip(",: ")
+    return f"it is damaged ({str(error) or type(error).__name__})"

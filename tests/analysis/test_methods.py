@@ -86,6 +86,7 @@ def test_a_drawings_distance_from_a_curve_is_the_mean_between_corresponding_poin
         ("mask", [0, 1], {"duration_s": 0.1}),
         ("probe_at", [0.45, 0.5], {}),
         ("orientation_jitter_deg", [0, 30], {"style": "gabors"}),
+        ("position_jitter_deg", [0, 0.2], {"style": "fragments"}),
     ],
 )
 def test_a_planted_effect_of_each_factor_is_found(tmp_path, factor, levels, more, between):

@@ -21,6 +21,7 @@ _ROW = {"shapes": "natural", "gap_percent": 10, "trials": 2}
 USING = {
     "line_arcmin": {"conditions": [_ROW | {"style": "line"}]},
     "gabor_arcmin": {"conditions": [_ROW | {"style": "gabors"}]},
+    "fragment_arcmin": {"conditions": [_ROW | {"style": "fragments"}]},
     "occluder_colour": {"conditions": [_ROW | {"occluder": "opaque"}]},
     "patch_deg": {"conditions": [_ROW | {"occluder": "illusory"}]},
     "tangent_arcmin": {"response": {"method": "tangent"}},

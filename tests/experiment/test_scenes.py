@@ -22,6 +22,7 @@ KINDS = [
         for occluder in ("none", "opaque", "illusory")
     ),
     *(("filled", "opaque"), ("filled", "illusory"), ("gabors", "none"), ("gabors", "opaque")),
+    *(("fragments", "none"), ("fragments", "opaque")),
 ]
 
 
@@ -141,3 +142,32 @@ def test_a_mask_is_half_dark_over_all_of_the_reach_and_new_on_each_trial(tmp_pat
     assert one.sum() == pytest.approx(12 * 8 * PX**2 / 2, rel=0.06)
     np.testing.assert_allclose(np.ptp(np.argwhere(one), axis=0) + 1, (12 * PX, 8 * PX), atol=1)
     assert (one & two).sum() == pytest.approx(one.sum() / 2, rel=0.1)
+
+
+def test_fragments_follow_the_contour_and_are_jittered_alike_in_every_pose(tmp_path):
+    levels = {"position_jitter_deg": [0, 0.2], "orientation_jitter_deg": [0, 25]}
+    poses = {"mirrored": [False, True], "rotation_deg": [0, 70]}
+    config, study = study_of(tmp_path, trials=1, style="fragments", **levels, **poses)
+    found = {}
+    for item in study.items:
+        scene = scenes.contour(item.stimulus, describe(item, study), config)
+        key = tuple(item.levels[name] for name in (*levels, *poses))
+        found[key] = np.array([line.points_deg @ [1, 1j] for line in scene])
+        if not any(key):
+            contour = shapely.LineString(item.stimulus.visible)
+            assert (
+                max(
+                    shapely.distance(contour, shapely.points(own.points_deg)).max() for own in scene
+                )
+                < 1e-9
+            )
+            assert scene[0].points_deg[0] == pytest.approx(item.stimulus.visible[0])
+    plain = found[0, 0, 0, 0]
+    assert len(plain) > 10
+    for (place, turn, mirrored, rotation), corners in found.items():
+        corners = corners * np.exp(-1j * np.radians(rotation))
+        corners = -corners.conj() if mirrored else corners
+        np.testing.assert_allclose(corners, found[place, turn, 0, 0], atol=1e-4)
+        np.testing.assert_allclose(abs(corners - plain)[:, 1], place, atol=1e-4)
+        turned = np.angle(np.diff(corners) / np.diff(plain), deg=True)
+        np.testing.assert_allclose(abs(turned), turn, atol=0.01)

@@ -1,5 +1,4 @@
 import re
-import shlex
 import struct
 import zlib
 from pathlib import Path
@@ -8,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from figures import ELLIPSE, STAR, assert_well_formed, mask, miss, picture, svg
+from guides import follow
 from PIL import Image
-from xdriver import virtual_screen
 
 from amodal.common.errors import InputError
 from amodal.stimuli import commands, load_shapes, sets
@@ -121,27 +120,8 @@ def test_a_sheet_scales_like_a_trial_and_keeps_names_as_text(tmp_path, capsys):
 
 @pytest.mark.slow
 def test_the_guide_leads_from_a_folder_of_images_to_an_analysed_pilot(amodal, repo, tmp_path):
-    page = (repo / "docs" / "shapes.md").read_text("utf-8")
-    guide = page.split("\n## ")[1]
     draw_animals(tmp_path / "silhouettes", 10)
-    folder, printed = tmp_path, ""
-    for language, block in re.findall(r"```(\w+)\n(.*?)```", guide, re.DOTALL):
-        if language == "yaml":
-            (folder / block.split()[1]).write_text(block)
-            continue
-        for program, *arguments in map(shlex.split, block.splitlines()):
-            if program == "cd":
-                folder /= arguments[0]
-            elif arguments[0] != "run":
-                printed += amodal(*arguments, cwd=folder).stdout
-            else:
-                with virtual_screen((1280, 720)) as desktop:
-                    desktop.start(*arguments, cwd=folder)
-                    desktop.confirm("page 1")
-                    for trial in range(1, 13):
-                        desktop.confirm(f"trial {trial}")
-                    desktop.confirm("page")
-                    desktop.finish()
+    folder, printed = follow(repo / "docs" / "shapes.md", amodal, tmp_path)
     assert "Chains: mixed" in printed and "NOT" not in printed
     (summary,) = (folder / "report").rglob("summary.csv")
     people = pd.read_csv(summary).query("system == 'human'")

@@ -157,6 +157,10 @@ def _display(config: Any) -> Iterator[str]:
         "gabors": f"as odd-symmetric Gabor patches (wavelength {look.gabor_arcmin:g} arcmin, "
         f"SD half of that, {GABOR_STEP} wavelengths apart, contrast {config.gabor_contrast:.2f}), "
         f"turned from the contour by ±{either(_all(config, 'orientation_jitter_deg'))}°",
+        "fragments": f"as corners of two lines, {look.fragment_arcmin:g} arcmin long and "
+        f"{look.line_arcmin:g} wide, at the gap's ends and where the contour bent most, each "
+        f"turned about its vertex by ±{either(_all(config, 'orientation_jitter_deg'))}° and moved "
+        f"in a random direction by {either(_all(config, 'position_jitter_deg'))}°",
     }
     if styles != ["dots"]:
         yield f"The contour was drawn {listed((drawn[style] for style in styles), last='or')}."

@@ -27,6 +27,7 @@ _MODELS = {
     "formlet": "an ellipse deformed by {count} formlets fitted greedily to the visible dots",
     "euler": "the Euler spiral through both ends and their tangents",
     "symmetry": "a reflection in the visible contour's best mirror axis",
+    "parts": "the continuation of the superellipses and rectangles that the visible dots support",
     "exemplar": "training shapes fitted to the visible dots and weighted by likelihood",
     "learned": "a learner trained on shapes, given the whole visible contour",
     "learned-local": "the same learner, given only the dots next to the gap",

@@ -1,0 +1,1 @@
+"""Contour fragments: corners, their statistics in images, and stimuli made of them."""

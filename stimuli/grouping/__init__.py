@@ -1,0 +1,1 @@
+"""Outlines and their parts from photographs, by perceptual grouping."""
