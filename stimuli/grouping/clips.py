@@ -26,7 +26,8 @@ _MOVING, _MOTION = (
 )  # speeds from which a pixel moves, in part and wholly; its log odds
 _STILL = 2  # log odds against what stands still, where something moves
 _SOME = (0.01, 0.5)  # shares of the picture between which what moves is an object
-_SEEN = 0.45  # the share of what moves that a single frame must show, to be trusted
+# The share of what moves that a single frame must show, to be trusted: if it is unclear, or clear.
+_SEEN, _CLEAR = (0.6, 0.15), 0.75
 _SAME = 0.9
 
 
@@ -52,7 +53,8 @@ def _with_motion(cues: Cues, flows: list[np.ndarray], stills_count: bool) -> Cue
     if stills_count or not _SOME[0] < moving.mean() < _SOME[1]:
         return cues
     moves = _MOTION
-    if (cues.figure * moving).sum() > _SEEN * moving.sum():
+    clear = agreement(cues.figure, cues.figure > 0.5) > _CLEAR
+    if (cues.figure * moving).sum() > _SEEN[clear] * moving.sum():
         moves = 0  # the flow spills over an outline, so it only rules out what stands still
     figure = expit(logit(cues.figure.clip(0.02, 0.98)) + (moves + _STILL) * moving - _STILL)
     rim = (3 * gradient_of(figure.astype(np.float32))).clip(0, 1)

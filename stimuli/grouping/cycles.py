@@ -26,13 +26,15 @@ from amodal.stimuli.grouping.vocabulary import along
 
 # Empirical values, chosen on composed scenes.
 SIDE_PX = 400
-MISFIT, SUPPORT = 0.016, 0.9  # the most and the least that a part may have
+MISFIT, SUPPORT = 0.014, 0.87  # the most and the least that a part may have
 _SMALLEST, _LARGEST = 0.004, 0.7  # shares of the picture
-_TRIED, _IMPROVED, _FITTED = 1500, 40, 30  # sets
+_TRIED, _IMPROVED, _FITTED = 2000, 60, 45  # sets
 _STEPS, _MOVES = 6, 14  # of improving one set, and the changes that each step tries
-_ROUGH = 0.11  # the rough misfit from which a set is not worth fitting
+_WORSE = 2  # a part with more than this times the doubt of its piece does not replace it
+_ROUGH = 0.13  # the rough misfit from which a set is not worth fitting
 _EDGE = 0.05  # the step in colour, in hundreds of CIELAB units, that supports a rim
 _THINNEST_PX = 4
+_DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 _SCALE, _LEAST_PX, _LEAST_CORE = 100, 30, 12  # of the regions
 _ACROSS = np.arange(-6, 6.1, 0.5)  # pixels from a part's rim, where its edge is sought
 
@@ -43,6 +45,10 @@ Set = frozenset[int]
 class Found:
     part: Named  # in pixels of the picture that was given, with y down
     support: float  # the share of its rim that has an edge
+
+    @property
+    def doubt(self) -> float:
+        return self.part.misfit / self.support**8
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,15 +64,16 @@ class _Search:
     @cached_property
     def regions(self) -> Regions:
         """Only a region's core is kept, so that a soft edge or a thin line is none of its own."""
-        labels = felzenszwalb(self.lab * 4, scale=_SCALE, sigma=0, min_size=_LEAST_PX)
+        lab = cv2.medianBlur(self.lab, 5)  # a thin line across a part must not divide it
+        labels = felzenszwalb(lab * 4, scale=_SCALE, sigma=0, min_size=_LEAST_PX)
         cores = label(np.where(find_boundaries(labels, 2), 0, labels + 1), connectivity=1)
         cores[np.bincount(cores.ravel())[cores] < _LEAST_CORE] = 0
-        grown = watershed(gradient_of(self.lab), cores)
+        grown = watershed(gradient_of(lab), cores)
         return Regions(np.unique(grown, return_inverse=True)[1])
 
     @cached_property
     def strengths(self) -> np.ndarray:
-        return self.regions.along(gradient_of(self.lab))
+        return self.regions.along(gradient_of(cv2.medianBlur(self.lab, 5)))
 
     def merged(self, by_edges: float) -> Iterator[Set]:
         """Every set that arises as the most alike neighbours are merged, and each with one more."""
@@ -124,6 +131,10 @@ class _Search:
     def rim(self, chosen: Set) -> np.ndarray:
         """Counter-clockwise when y is taken to point up."""
         mask = self.members(chosen).view(np.uint8).take(self.regions.labels)
+        solid = cv2.morphologyEx(
+            cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _DISC), cv2.MORPH_OPEN, _DISC
+        )
+        mask = solid if solid.any() else mask  # without slits and whiskers
         contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
         rim = as_complex(max(contours, key=len)[::-1, 0].astype(float))
         rim = (rim + np.roll(rim, 1) + np.roll(rim, -1)) / 3  # without the pixels' steps
@@ -155,6 +166,14 @@ class _Search:
             if chosen == before:
                 break
         return chosen
+
+    def joined(self, sets: list[Set]) -> Iterator[Set]:
+        """Each two that touch, since a part may have two tones."""
+        ends = np.array([self.members(own)[self.regions.pairs.T] for own in sets], np.float32)
+        touch = ends[:, 0] @ ends[:, 1].T if sets else np.zeros((0, 0))
+        for a, b in np.argwhere(np.triu(touch + touch.T, 1)):
+            if self.overlap(sets[a], sets[b]) < 0.3:
+                yield sets[a] | sets[b]
 
     def overlap(self, a: Set, b: Set) -> float:
         return float(self.regions.areas[list(a & b)].sum() / self.regions.areas[list(a | b)].sum())
@@ -204,6 +223,7 @@ def named_parts(photo: np.ndarray, namer: Namer) -> list[Found]:
     sets = dict.fromkeys(own for by_edges in (0, 0.5, 1) for own in search.merged(by_edges))
     closed = sorted(filter(search.closure, sets), key=search.closure, reverse=True)[:_TRIED]
     better = [*map(search.improved, search.unlike(closed, _IMPROVED, 0.7))]
+    better += map(search.improved, search.unlike([*search.joined(better)], _IMPROVED // 4, 0.7))
     found = filter(None, map(search.fitted, search.unlike(better, _FITTED, 0.85)))
     scale = max(photo.shape[:2]) / SIDE_PX
     return [
@@ -215,13 +235,14 @@ def _wholes(found: list[Found]) -> list[Found]:
     """Of parts that nearly coincide, the best. And no part that is a piece of another."""
     regions = {own: shapely.Polygon(as_points(own.part.outline)).buffer(0) for own in found}
     best: list[Found] = []
-    for own in sorted(found, key=lambda own: own.part.misfit / own.support**3):
+    for own in sorted(found, key=lambda own: own.doubt):
         mine = regions[own]
         if all((mine & regions[b]).area < 0.8 * (mine | regions[b]).area for b in best):
             best.append(own)
     kept: list[Found] = []
     for own in sorted(best, key=lambda own: -regions[own].area):
-        mine, larger = regions[own], (regions[other] for other in kept)
+        mine = regions[own]
+        larger = (regions[other] for other in kept if other.doubt < _WORSE * own.doubt)
         if not any(
             (mine & other).area > 0.7 * mine.area
             and (mine.boundary & other.boundary.buffer(3)).length > 0.15 * mine.length

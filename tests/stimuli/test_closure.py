@@ -80,7 +80,7 @@ def test_of_two_objects_each_is_a_choice_and_a_point_or_a_box_names_one():
 def test_a_cut_is_doubted_where_there_is_no_object_or_the_frame_cuts_it():
     assert doubts(first(texture("grass", (90, 130, 70), (320, 240)).astype(np.uint8)))
     cut_off = photograph(mask_of(animal(51), (20, 140)))
-    assert "the edge of the photograph cuts it" in doubts(first(cut_off))
+    assert "the edge of the photograph cuts it" in doubts(first(cut_off, point=(0.05, 0.55)))
 
 
 @pytest.mark.parametrize("seed", range(8))
