@@ -119,7 +119,7 @@ def parts(
         results = _each(listing.of_outline, [(*own, namer) for own in shapes.items()])
     else:
         photos = sources_in(sources, None)[0]
-        results = _each(listing.of_photograph, [(own, namer) for own in photos])
+        results = _each(listing.of_photograph, [(own, namer) for own in photos], slow=bool(namer))
         refused = [
             f"{p.path}: {r}" for p, r in zip(photos, results, strict=True) if isinstance(r, str)
         ]
@@ -166,9 +166,11 @@ def _namer(vocabulary: str | None) -> Any:
     return Namer(vocabulary_of(vocabulary)).prepared() if vocabulary else None
 
 
-def _each(job: Any, arguments: Sequence[tuple]) -> list[Any]:
+def _each(job: Any, arguments: Sequence[tuple], slow: bool = False) -> list[Any]:
     from joblib import Parallel, delayed
 
-    parallel = Parallel(-1 if len(arguments) >= _APART_FROM else 1, return_as="generator")
+    parallel = Parallel(
+        -1 if len(arguments) >= (2 if slow else _APART_FROM) else 1, return_as="generator"
+    )
     done = parallel(delayed(job)(*own) for own in arguments)
     return list(progress(done, "Finding parts", len(arguments)))
