@@ -27,6 +27,7 @@ _APART_FROM = 6  # photographs: starting other processes takes as long as cuttin
 @dataclass(frozen=True)
 class Record:
     photo: str  # a hash of its files
+    place: str  # and one of its path
     choice: Choice
     notes: dict[str, str]
     masks: dict[str, str] = field(default_factory=dict)  # hashes, by path
@@ -87,12 +88,18 @@ class Folder:
             self.refused.append(f"{source.path}: it cannot be opened: {error.strerror}")
             return None
         before = self.records.get(source.name)
+        place = hashlib.sha256(bytes(source.path.resolve())).hexdigest()
+        if before and before.photo != photo and before.place != place and not self.overwrite:
+            self.kept.append(
+                f"{source.path}: {self.path} has masks of another photograph of that name"
+            )
+            return None
         if before is None or before.photo != photo or self.overwrite:
-            return source, Record(photo, Choice(**changes), notes | source.notes)
+            return source, Record(photo, place, Choice(**changes), notes | source.notes)
         if changes.get("refine", before.choice.refine) != before.choice.refine:
             changes = {"pick": 1} | changes
         given = {key: before.notes[key] for key in ("credit", "licence") if key in before.notes}
-        now = Record(photo, replace(before.choice, **changes), given | notes | source.notes)
+        now = Record(photo, place, replace(before.choice, **changes), given | notes | source.notes)
         whole = all((self.path / path).exists() for path in before.masks)
         return (
             None

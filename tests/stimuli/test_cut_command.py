@@ -121,6 +121,18 @@ def test_what_cannot_be_done_is_refused_with_its_mend(capsys, monkeypatch):
     assert Path("photos/one.png").read_bytes() == before and not OUT.exists()
 
 
+def test_a_photograph_may_change_but_another_of_its_name_takes_nothing_over(capsys):
+    save("a/one.png", photograph(TWO[0]))
+    save("b/one.png", photograph(TWO[1]))
+    for name in "ab":
+        cut([PHOTOS[0] / name], OUT)
+    assert "another photograph of that name" in capsys.readouterr().out
+    assert region_f(mask("one"), TWO[0]) > 0.9
+    save("a/one.png")
+    cut([PHOTOS[0] / "a"], OUT)
+    assert region_f(mask("one"), TRUE) > 0.9
+
+
 def test_masks_inside_the_folder_of_photographs_are_not_cut_again():
     save("one.png")
     for _ in range(2):
