@@ -9,41 +9,37 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 AMODAL = [sys.executable, "-m", "amodal"]
+ROUNDS = 5
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def seconds(*command: str | Path, repeats: int = 1) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True, cwd=ROOT)
-        times.append(time.perf_counter() - start)
-    return min(times)
+def seconds(*command: str | Path) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True, cwd=ROOT)
+    return time.perf_counter() - start
 
 
 def main(folder: Path) -> None:
     os.environ["AMODAL_CACHE"] = str(folder / "cache")
-    data, taken = folder / "data", {}
-    for count in (12, 120):
-        seconds(*AMODAL, "simulate", "--participants", str(count), "--data", data)
-        seconds(*AMODAL, "predict", data, "--out", folder / "predictions.csv")
-        taken[count] = seconds(*AMODAL, "analyze", data, "--out", folder / "report", repeats=3)
-        if count == 12:
-            command = "analyze", data, "--out", folder / "report", "--models", "all"
-            every = seconds(*AMODAL, *command, repeats=3)
-    imports = seconds(
-        sys.executable, "-c", "import pandas, scipy.stats, matplotlib.pyplot", repeats=3
+    for count in ("12", "120"):
+        seconds(*AMODAL, "simulate", "--participants", count, "--data", folder / count)
+    few, many = (
+        (*AMODAL, "analyze", folder / n, "--out", folder / "report") for n in ("12", "120")
     )
-    cached = seconds(*AMODAL, "predict", data, "--out", folder / "predictions.csv", repeats=2)
-    exported = seconds(*AMODAL, "export", data, "--out", folder / "bids")
-    print(f"import pandas, scipy.stats, matplotlib.pyplot: {imports:.2f} s")
-    print(f"analyze, 12: {taken[12]:.1f} s, {taken[12] / imports:.1f}× the import")
-    print(f"analyze, 12, all models: {every:.1f} s, {every / imports:.1f}× the import")
-    print(f"analyze, 120: {taken[120]:.1f} s, {taken[120] / taken[12]:.1f}× that of 12")
-    print(f"predict, 120, cached: {cached:.1f} s, {cached / imports:.1f}× the import")
-    print(f"export, 120: {exported:.1f} s, {exported / imports:.1f}× the import")
+    jobs = {
+        "import": (sys.executable, "-c", "import pandas, scipy.stats, matplotlib.pyplot"),
+        "analyze, 12": few,
+        "analyze, 12, all models": (*few, "--models", "all"),
+        "analyze, 120": many,
+    }
+    # In turns, since a machine's speed drifts. The first round fills the cache.
+    rounds = [[seconds(*command) for command in jobs.values()] for _ in range(1 + ROUNDS)]
+    times = [median(own) for own in zip(*rounds[1:], strict=True)]
+    for name, taken in zip(jobs, times, strict=True):
+        print(f"{name}: {taken:.1f} s, {taken / times[0]:.1f}× the import")
 
 
 if __name__ == "__main__":

@@ -89,7 +89,7 @@ def _collinearity(own: Statistics) -> Iterator[str]:
         leads = mean_and_interval(values[:, :2, None] - values[:, None, 2:])
         means = pd.DataFrame(mean_and_interval(values)).to_numpy()
         each = listed(
-            f"{interval(row[0], row[1], row[2], 1)} {name}"
+            f"{interval(row[0], row[1], row[2], 2)} {name}"
             for name, row in zip(RELATIONS, means, strict=True)
         )
         noise = summaries(of_noise(own.basis))["correlation, facing"].mean()
