@@ -130,7 +130,7 @@ class _Search:
 
     def rim(self, chosen: Set) -> np.ndarray:
         """Counter-clockwise when y is taken to point up."""
-        mask = self.members(chosen).view(np.uint8).take(self.regions.labels)
+        mask: np.ndarray = self.members(chosen).view(np.uint8).take(self.regions.labels)
         solid = cv2.morphologyEx(
             cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _DISC), cv2.MORPH_OPEN, _DISC
         )
