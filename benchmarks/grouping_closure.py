@@ -62,7 +62,7 @@ def measured(pixels, true, sam):
     row = {"GrabCut": agreement(theirs, true), "GrabCut, s": their_s}
     row |= {"first": scores[0], "first, s": our_s, "best of ten": max(scores)}
     row |= {"ten, s": our_s + rest_s, "flagged": bool(doubts(ours[0]))}
-    row["unrefined"] = agreement(type(ours[0])(ours[0].view, closure, 0).at_size(true.shape), true)
+    row["unrefined"] = agreement(type(ours[0])(ours[0].view, closure).at_size(true.shape), true)
     point = np.array([x[len(x) // 2], y[len(y) // 2]]) / true.shape[::-1]
     for name, hint in (("box", Hint(box=tuple(box))), ("point", Hint(point=tuple(point)))):
         row[name] = agreement(next(cuts_of(pixels, hint)).finished().at_size(true.shape), true)

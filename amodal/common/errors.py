@@ -7,7 +7,7 @@ class InputError(ValueError):
 
 def missing_extra(option: str, extra: str) -> InputError:
     return InputError(
-        f"{option} needs the extra amodal[{extra}]. In amodal's folder, run `python launch.py "
-        "--with "
-        f'{extra}`, or `pip install -c constraints.txt ".[{extra}]"` if you installed with pip.'
+        f"{option} needs the extra amodal[{extra}]. In amodal's folder, run "
+        f"`python launch.py --with {extra}`, or "
+        f'`pip install -c constraints.txt ".[{extra}]"` if you installed with pip.'
     )

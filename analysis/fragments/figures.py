@@ -31,7 +31,8 @@ def _openings(basis: Basis) -> dict[str, Look]:
 
 
 def _colours(basis: Basis) -> np.ndarray:
-    return np.array([_openings(basis)[f"{own:g}°"].colour for own in basis.table()["opening_deg"]])
+    looks = _openings(basis)
+    return np.array([looks[f"{own:g}°"].colour for own in basis.table()["opening_deg"]])
 
 
 @styled

@@ -15,15 +15,12 @@ from amodal.stimuli.grouping.closure import Graph
 from amodal.stimuli.grouping.cues import Cues, Point, cues_of, depth_of, fitted, gradient_of
 from amodal.stimuli.grouping.cutting import VIEW_PX, WHOLE, Cut, Hint, View, agreement
 
-CHOICES = 3
 _LOST = "the clip's object is lost"
 # Empirical values. Speeds are in pixels of the view, from one frame to the next.
 _IN_TIME = 0.1  # the gap of a pixel that is parted from what it becomes, if it keeps its colour
 _COLOUR = 0.15  # the change of colour, in hundreds of CIELAB units, that lowers that by e
-_MOVING, _MOTION = (
-    (0.4, 1.2),
-    6,
-)  # speeds from which a pixel moves, in part and wholly; its log odds
+_MOVING = (0.4, 1.2)  # speeds from which a pixel moves, in part and wholly
+_MOTION = 6  # log odds for what moves
 _STILL = 2  # log odds against what stands still, where something moves
 _SOME = (0.01, 0.5)  # shares of the picture between which what moves is an object
 # The share of what moves that a single frame must show, to be trusted: if it is unclear, or clear.
@@ -47,10 +44,10 @@ def _own_motion(flow: np.ndarray) -> np.ndarray:
     return np.asarray(np.linalg.norm(places + flow - expected, axis=2))
 
 
-def _with_motion(cues: Cues, flows: list[np.ndarray], stills_count: bool) -> Cues:
+def _with_motion(cues: Cues, flows: list[np.ndarray]) -> Cues:
     """Ground that is covered or uncovered seems to move one way in time. So the least counts."""
     moving = np.interp(np.min([*map(_own_motion, flows)], axis=0), _MOVING, (0, 1))
-    if stills_count or not _SOME[0] < moving.mean() < _SOME[1]:
+    if not _SOME[0] < moving.mean() < _SOME[1]:
         return cues
     moves = _MOTION
     clear = agreement(cues.figure, cues.figure > 0.5) > _CLEAR
@@ -98,8 +95,10 @@ def clip_cuts(frames: list[np.ndarray], hint: Hint) -> list[list[Cut]]:
     views: list[View] = []
     for t, frame in enumerate(frames):
         point = _followed(views[-1], onward[t - 1]) if point and t else point
-        flows = onward[t : t + 1] + [_flow(small[t], own) for own in small[max(t - 1, 0) : t]]
-        cues = _with_motion(cues_of(small[t], point), flows, stills_count=bool(point))
+        cues = cues_of(small[t], point)
+        if not point:  # a pointed object may stand still
+            back = [_flow(small[t], own) for own in small[max(t - 1, 0) : t]]
+            cues = _with_motion(cues, onward[t : t + 1] + back)
         views.append(View(frame, WHOLE, Hint(point), cues))
     graph = joined(views, onward)
     sets = [best := graph.best()]
@@ -115,4 +114,4 @@ def clip_cuts(frames: list[np.ndarray], hint: Hint) -> list[list[Cut]]:
         volume = np.array([cut.mask for cut in cuts])
         if all(agreement(volume, np.array([c.mask for c in other])) < _SAME for other in found):
             found.append(cuts)
-    return found[:CHOICES]
+    return found

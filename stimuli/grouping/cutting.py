@@ -110,7 +110,7 @@ class View:
         found = refined(self.cues, mask, within_px)
         if (pointed & ~found).any() or agreement(found, mask) < 0.5:
             found = refined(self.cues, mask, _NEAR_PX) if not within_px else mask
-        return Cut(self, found & self.allowed(mask.shape), self.graph.ratio(chosen))
+        return Cut(self, found & self.allowed(mask.shape))
 
     def rivals(self) -> Iterator[np.ndarray]:
         """Other closures: larger ones, those by colour alone, and other objects."""
@@ -134,7 +134,6 @@ class View:
 class Cut:
     view: View
     mask: np.ndarray  # over the view, at any size
-    ratio: float  # of gap to area
     exact: bool = False  # whether it needs no refining at a larger size
     doubt: str = ""  # about how it was found
     sureness: float | None = None  # the segmenter's, from 0 to 1
@@ -220,7 +219,8 @@ def cuts_of(photo: np.ndarray, hint: Hint) -> Iterator[Cut]:
     yield first
     rivals += others
     scores = {cut: _ELSEWHERE * cut.support for cut in rivals}
-    for view in {own.box: own for own in (first.view, View(photo, WHOLE, hint))}.values():
+    wider = [] if first.view.box == WHOLE else [View(photo, WHOLE, hint)]
+    for view in (first.view, *wider):
         sets = {chosen.tobytes(): chosen for chosen in view.rivals()}
         cuts = (view.cut(chosen, _NEAR_PX) for chosen in sets.values())
         scores |= {cut: cut.support for cut in cuts}

@@ -62,18 +62,26 @@ class _Search:
         return cv2.GaussianBlur(lab_of(self.pixels), (0, 0), 0.7)
 
     @cached_property
+    def unlined(self) -> np.ndarray:
+        """A thin line across a part must not divide it."""
+        return cv2.medianBlur(self.lab, 5)
+
+    @cached_property
+    def gradient(self) -> np.ndarray:
+        return gradient_of(self.unlined)
+
+    @cached_property
     def regions(self) -> Regions:
         """Only a region's core is kept, so that a soft edge or a thin line is none of its own."""
-        lab = cv2.medianBlur(self.lab, 5)  # a thin line across a part must not divide it
-        labels = felzenszwalb(lab * 4, scale=_SCALE, sigma=0, min_size=_LEAST_PX)
+        labels = felzenszwalb(self.unlined * 4, scale=_SCALE, sigma=0, min_size=_LEAST_PX)
         cores = label(np.where(find_boundaries(labels, 2), 0, labels + 1), connectivity=1)
         cores[np.bincount(cores.ravel())[cores] < _LEAST_CORE] = 0
-        grown = watershed(gradient_of(lab), cores)
+        grown = watershed(self.gradient, cores)
         return Regions(np.unique(grown, return_inverse=True)[1])
 
     @cached_property
     def strengths(self) -> np.ndarray:
-        return self.regions.along(gradient_of(cv2.medianBlur(self.lab, 5)))
+        return self.regions.along(self.gradient)
 
     def merged(self, by_edges: float) -> Iterator[Set]:
         """Every set that arises as the most alike neighbours are merged, and each with one more."""
@@ -138,7 +146,7 @@ class _Search:
         contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
         rim = as_complex(max(contours, key=len)[::-1, 0].astype(float))
         rim = (rim + np.roll(rim, 1) + np.roll(rim, -1)) / 3  # without the pixels' steps
-        return rim + 0.5 * np.exp(1j * np.angle(np.roll(rim, -1) - np.roll(rim, 1))) / 1j
+        return rim + 0.5 * _outward(rim)
 
     def misfit(self, chosen: Set) -> float:
         if chosen not in self.scores:
@@ -188,7 +196,7 @@ class _Search:
     def edge(self, outline: np.ndarray) -> tuple[np.ndarray, float]:
         """The strongest edge near an outline, and the share of the outline that has one."""
         rim = along(outline, 96)
-        out = np.exp(1j * np.angle(np.roll(rim, -1) - np.roll(rim, 1))) / 1j
+        out = _outward(rim)
         # Colours are averaged along the rim, so that a texture's edges cancel.
         colours = sampled(self.lab, rim[:, None] + np.outer(out, _ACROSS))
         colours = uniform_filter1d(colours, 3, axis=0, mode="wrap")
@@ -215,13 +223,18 @@ class _Search:
         return Found(part, support) if part.misfit < MISFIT and support > SUPPORT else None
 
 
+def _outward(rim: np.ndarray) -> np.ndarray:
+    return np.asarray(np.exp(1j * np.angle(np.roll(rim, -1) - np.roll(rim, 1))) / 1j)
+
+
 def named_parts(photo: np.ndarray, namer: Namer) -> list[Found]:
     """The largest first."""
     search = _Search(fitted(photo, SIDE_PX), namer)
     if not len(search.regions.pairs):
         return []
     sets = dict.fromkeys(own for by_edges in (0, 0.5, 1) for own in search.merged(by_edges))
-    closed = sorted(filter(search.closure, sets), key=search.closure, reverse=True)[:_TRIED]
+    closures = {own: closure for own in sets if (closure := search.closure(own))}
+    closed = sorted(closures, key=closures.__getitem__, reverse=True)[:_TRIED]
     better = [*map(search.improved, search.unlike(closed, _IMPROVED, 0.7))]
     better += map(search.improved, search.unlike([*search.joined(better)], _IMPROVED // 4, 0.7))
     found = filter(None, map(search.fitted, search.unlike(better, _FITTED, 0.85)))

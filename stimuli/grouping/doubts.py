@@ -6,7 +6,7 @@ import numpy as np
 from amodal.stimuli.grouping.cues import resized
 from amodal.stimuli.grouping.cutting import VIEW_PX, Cut
 
-# Empirical limits, chosen on composed scenes.
+# Limits by judgement. docs/validation.md says how well they flag poor cuts.
 SUPPORT, CLOSED, SURE = 0.86, 0.6, 0.8
 _ON_FRAME = 0.05  # of the outline's length
 _SMALLEST_PX = 40

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, count
 from pathlib import Path
 
 import cv2
@@ -71,7 +72,7 @@ def sources_in(
         root = files[paths[0]]
         name = key.relative_to(root).as_posix() if key != root else root.resolve().name
         stem = name.removesuffix(key.suffix) if key in files else name
-        names = stem, f"{stem}-{key.suffix[1:].lower()}", *(f"{stem}-{n}" for n in range(2, 999))
+        names = chain([stem, f"{stem}-{key.suffix[1:].lower()}"], (f"{stem}-{n}" for n in count(2)))
         name = next(name for name in names if name.casefold() not in found)
         found[name.casefold()] = Source(name, tuple(paths), stated(notes[paths[0]]), root)
     return list(found.values()), remarks

@@ -18,7 +18,6 @@ MODEL = "facebook/sam2.1-hiera-tiny"
 _SIDE = 1024
 _MEAN, _SD = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 _POINTS = 3
-_OWN_SCORE = 1.0  # the weight of the segmenter's own score, beside agreement with the closure
 
 
 def check_installed() -> None:
@@ -92,13 +91,12 @@ def segmented(cuts: list[Cut]) -> list[Cut]:
         box, points = prompts_of(mask)
         points = np.array([*filter(None, [view.point]), *points[:count]])
         for odds, score in zip(*segmenter.ask(box if boxed else None, points), strict=True):
-            if (own := (resized(odds, pixels) > 0) & view.allowed(pixels.shape))[
-                wanted
-            ].any() and own[pointed].all():
+            own = (resized(odds, pixels) > 0) & view.allowed(pixels.shape)
+            if own[wanted].any() and own[pointed].all():
                 own = one_object(own, wanted)
                 fit = agreement(own, wanted)
                 cut = replace(first, mask=own, exact=True, sureness=float(min(score, fit + 0.15)))
-                found.append((_OWN_SCORE * score + fit, cut))
+                found.append((score + fit, cut))
 
     for boxed, count in ((True, 0), (True, _POINTS), (False, 1), (False, _POINTS)):
         ask(wanted, boxed, count)

@@ -182,7 +182,7 @@ def _grouped(cues: Cues) -> list[Part]:
 def parts_in(photo: np.ndarray) -> list[Part]:
     """In the photograph's pixels, counted from its top left corner. A small figure is zoomed."""
     view = View(photo, WHOLE, Hint())
-    if (figure := view.cues.figure > 0.3).any() and (box := closer(Cut(view, figure, 0))):
+    if (figure := view.cues.figure > 0.3).any() and (box := closer(Cut(view, figure))):
         view = View(photo, box, Hint())
     rows, columns = window(view.box, photo.shape)
     scale = max(view.crop.shape[:2]) / VIEW_PX

@@ -60,7 +60,7 @@ def test_an_animal_fits_no_part():
 
 
 def test_planted_parts_are_found_and_named_in_clutter():
-    material = Material([*textures(), skimage.data.chelsea()], [], [*map(animal, range(9))], [])
+    material = Material([*textures(), skimage.data.chelsea()], [], [*map(animal, range(9))])
     composer, right = Composer(material, np.random.default_rng(1), 400, 300), []
     for kinds in (STANDARD[:3], STANDARD[3:]):
         pixels, parts = planted(composer, kinds)

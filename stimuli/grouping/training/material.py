@@ -52,7 +52,6 @@ class Material:
     grounds: list[np.ndarray]  # RGB
     stamps: list[np.ndarray]  # RGBA: objects that were cut out of photographs
     outlines: list[Points]
-    stamp_names: list[str]
 
     @classmethod
     def of(cls, packages: Path, held_out: bool = False) -> Self:
@@ -70,13 +69,10 @@ class Material:
 
         grounds = [_ground(path) for name, own in GROUNDS.items() for path in files(name, *own)]
         kinds = " ".join(f"{kind}/**/*.png" for kind in _STAMP_KINDS.split())
-        stamps = {
-            path.as_posix().rpartition("/stamps/")[2]: stamp
-            for path in files(STAMPS, "tuxpaint/stamps", kinds)
-            if "cartoon" not in path.parts and (stamp := _stamp(path)) is not None
-        }
+        paths = (p for p in files(STAMPS, "tuxpaint/stamps", kinds) if "cartoon" not in p.parts)
+        stamps = [stamp for stamp in map(_stamp, paths) if stamp is not None]
         outlines = [own.points for own in read_outlines("natural", 480) if wanted(own.name)]
-        return cls(grounds + textures() * (not held_out), [*stamps.values()], outlines, [*stamps])
+        return cls(grounds + textures() * (not held_out), stamps, outlines)
 
 
 def textures() -> list[np.ndarray]:
