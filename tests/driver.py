@@ -7,7 +7,7 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import psutil
 
@@ -53,6 +53,16 @@ class Driver:
             self.process.wait()
             self.process.stdout.close()
             self.process = None
+
+    @contextmanager
+    def busy(self):
+        """Hold amodal still, so that it finds all the input given meanwhile in one go."""
+        process = psutil.Process(self.process.pid)
+        process.suspend()
+        try:
+            yield
+        finally:
+            process.resume()
 
     def wait(self, *labels):
         """Wait until the title's label is one of these, or starts with it as a word. Gives it."""

@@ -63,13 +63,14 @@ def test_a_session_can_be_answered_and_stopped_in_russian_with_any_lock_keys(des
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("layout", "keys", "participant"),
-    [("de", (J, EQUAL, E), "jé"), ("in", (K, F, J), "किर")],
+    [("de", (J, EQUAL, E, K, EQUAL, E), "jéké"), ("in", (K, F, J), "किर")],
 )
 def test_an_id_is_typed_with_dead_keys_and_vowel_signs(desk, tmp_path, layout, keys, participant):
     desk.set_layout(layout)
     desk.start("run", *study(tmp_path), "--pilot")
     desk.wait("participant")
-    desk.press(*keys, "Return")
+    with desk.busy():
+        desk.press(*keys, "Return")
     desk.wait("page 1")
     assert [path.name for path in tmp_path.glob("data/sub-*")] == [f"sub-{participant}"]
     desk.press("Escape")

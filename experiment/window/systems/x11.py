@@ -21,7 +21,16 @@ def adapt(win: Any) -> None:
         name = pyglet.window.key.symbol_string(symbol) if symbol else ""
         return text, Key.of(PC.get(code - _KEYCODE_OFFSET), name) if code else None
 
+    def dispatch_in_order() -> None:
+        # pyglet takes all the outer window's events, then all the inner one's. A composed letter
+        # would come after the keys that were pressed later.
+        handle.dispatch_pending_events()
+        handle._allow_dispatch_event = True
+        handle.display.select()
+        handle._allow_dispatch_event = False
+
     handle._event_text_symbol = text_and_key
+    handle.dispatch_events = dispatch_in_order
     # A held key repeats as releases and presses, unless this very connection declines that.
     pyglet.window.xlib.XkbSetDetectableAutoRepeat(handle.display._display, 1, None)
     # A window can be destroyed without first being asked to close.
