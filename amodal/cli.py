@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs only when it runs."""
 
+import atexit
 import gc
 import io
 import os
@@ -52,6 +53,7 @@ def run(arguments: list[str] | None) -> None:
             stream.reconfigure(encoding=None if chosen else "utf-8", errors="replace")
     before = gc.get_threshold()
     gc.set_threshold(100_000)  # imports, tables and figures make many objects, and little garbage
+    atexit.register(gc.freeze)  # or Python would search them all for garbage as it ends
     try:
         app(arguments, prog_name="amodal")
     except InputError as error:

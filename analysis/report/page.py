@@ -141,17 +141,20 @@ def write_page(
     with _artist_for(stamp) as artist:
         for plot in plots:
             artist.offer(plot)
+        blocks = [[_write_block(block, folder, taken) for block in s.blocks] for s in sections]
+        places = [block["path"] for own in blocks for block in own if block["kind"] == "plot"]
         # The helper works from the first to the last, so the two meet only once.
-        drawn = {plot: artist.draw(plot) for plot in progress(plots[::-1], "Drawing the figures")}
-    blocks = [
-        [_write_block(block, folder, drawn, taken) for block in section.blocks]
-        for section in sections
-    ]
+        drawn = {
+            path: _write_figure(artist.draw(plot), folder / path)
+            for plot, path in progress(
+                [*zip(plots, places, strict=True)][::-1], "Drawing the figures"
+            )
+        }
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
     )
     html = environment.get_template("page.html").render(
-        title=title, lead=lead, stamp=stamp, sections=sections, blocks=blocks
+        title=title, lead=lead, stamp=stamp, sections=sections, blocks=blocks, drawn=drawn
     )
     (folder / "report.html").write_text(html, encoding="utf-8")
 
@@ -163,20 +166,21 @@ def summary(sections: Sequence[Section], folder: Path) -> str:
     return "\n".join([*lines, f"Open {folder / 'report.html'}"])
 
 
-def _write_block(
-    block: Block, folder: Path, drawn: dict[Plot, Drawing], taken: set[str]
-) -> dict[str, Any]:
+def _write_figure(drawing: Drawing, stem: Path) -> dict[str, Any]:
+    files, inches = drawing
+    for suffix, content in files.items():
+        stem.with_suffix(f".{suffix}").write_bytes(content)
+    return {"png": base64.b64encode(files["png"]).decode(), "width": round(inches * 110)}
+
+
+def _write_block(block: Block, folder: Path, taken: set[str]) -> dict[str, Any]:
     if isinstance(block, str):
         return {"kind": "text", "text": block}
     if isinstance(block, Heading):
         return {"kind": "heading", "text": block.text}
     if isinstance(block, Plot):
         path = _free_path("figures", block.name, taken)
-        files, inches = drawn[block]
-        for suffix, content in files.items():
-            (folder / f"{path}.{suffix}").write_bytes(content)
-        png, width = base64.b64encode(files["png"]).decode(), round(inches * 110)
-        return {"kind": "plot", "text": block.caption, "path": path, "png": png, "width": width}
+        return {"kind": "plot", "text": block.caption, "path": path}
     path = _free_path(block.folder, block.name, taken) + ".csv"
     (folder / path).parent.mkdir(exist_ok=True)
     write_table(block.frame, folder / path)
