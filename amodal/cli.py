@@ -33,7 +33,7 @@ for command in (
     experiment.check,
     planning.power,
     completion.design,
-    completion.import_data,
+    analysis.import_data,
     completion.predict,
     analysis.analyze,
     analysis.export,

@@ -13,6 +13,9 @@ from typing import Any, Literal
 from amodal.common.errors import InputError
 
 GROUP = "amodal.tasks"
+Part = Literal[
+    "config", "trials", "view", "observers", "report", "export", "planner", "importer", "guessers"
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +32,11 @@ class Entry:
         export: An `analysis.dictionary.Dictionary` of the task and its columns.
         planner: Called with the config, an `analysis.planning.asked.Asked` and a `Runner`. Returns
             an `Outcome`. Without one, the task has no `amodal power`.
-        options: Those of `analyze` and `simulate` that only some tasks take.
+        importer: Called with an `analysis.importing.Request` and the `options` that were given.
+            Without one, the task has no `amodal import-data`.
+        guessers: Called with a cohort. Returns those who `--above-chance` leaves out, each with
+            the reason.
+        options: Those of `analyze`, `simulate` and `import-data` that only some tasks take.
         joins_studies: Whether one report holds studies of different names, and keeps them apart.
     """
 
@@ -41,12 +48,12 @@ class Entry:
     report: str
     export: str
     planner: str | None = None
+    importer: str | None = None
+    guessers: str | None = None
     options: tuple[str, ...] = ()
     joins_studies: bool = False
 
-    def load(
-        self, part: Literal["config", "trials", "view", "observers", "report", "export", "planner"]
-    ) -> Any:
+    def load(self, part: Part) -> Any:
         """Import one part, and no other."""
         return resolve_name(getattr(self, part))
 
@@ -62,7 +69,11 @@ BUILT_IN = {
         report="amodal.analysis.completion.report:analyze",
         export="amodal.analysis.completion.export:DICTIONARY",
         planner="amodal.analysis.completion.planning.power:plan",
-        options=("models", "settings", "thesis_tests", "effects", "tangent_noise", "tangent_bias"),
+        importer="amodal.analysis.completion.importing.job:import_table",
+        options=(
+            *("models", "settings", "thesis_tests", "effects", "tangent_noise", "tangent_bias"),
+            *("shapes", "factor", "first_index", "positive", "scale"),
+        ),
     ),
     "motion": Entry(
         title="Motion extrapolation",
@@ -74,6 +85,18 @@ BUILT_IN = {
         export="amodal.analysis.motion.export:DICTIONARY",
         planner="amodal.analysis.motion.power:plan",
         joins_studies=True,
+    ),
+    "matching": Entry(
+        title="Objects under a cloth",
+        config="amodal.conditions.matching.config:MatchingConfig",
+        trials="amodal.experiment.matching.task:MatchingTask",
+        view="amodal.experiment.matching.view:View",
+        observers="amodal.analysis.matching.observers:population",
+        report="amodal.analysis.matching.report:sections",
+        export="amodal.analysis.matching.export:DICTIONARY",
+        importer="amodal.analysis.matching.importing:import_table",
+        guessers="amodal.analysis.matching.people:guessers",
+        options=("models", "settings", "above_chance", "workers", "cluster", "stimuli"),
     ),
 }
 

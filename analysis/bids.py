@@ -18,6 +18,7 @@ from amodal.analysis.report.words import counted, listed
 from amodal.analysis.shared import shared_answers
 from amodal.common.files import write_atomically
 from amodal.common.tables import write_table
+from amodal.experiment.info import IMPORTED
 
 BIDS_VERSION = "1.10.0"
 _PARTICIPANTS = {"original_id": {"Description": SHARED["participant"][0]}}
@@ -90,7 +91,7 @@ def _sidecar(member: Member, dictionary: Dictionary) -> dict[str, Any]:
     """The data dictionary, and how the session was run. Paths of the lab's computer stay out."""
     info, config = member.session.info, member.session.config
     known = SHARED | dictionary.columns
-    if imported := info.plan.get("imported"):  # its lengths and factors are the other program's
+    if imported := info.plan.get(IMPORTED):  # its lengths and factors are the other program's
         known = {
             name: (text, None if units == "deg" else units) for name, (text, units) in known.items()
         }

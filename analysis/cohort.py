@@ -3,7 +3,8 @@
 Whatever is not chosen is listed with its reason. Where the choice is not clear, it is asked for.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from amodal.analysis import exclusions
 from amodal.analysis.choice import Choice, Omission, Words, each
 from amodal.analysis.dictionary import HUMAN
 from amodal.analysis.naming import final_labels, label
+from amodal.common.errors import InputError
 from amodal.experiment.finding import place
 from amodal.experiment.info import KINDS
 from amodal.experiment.record import Session
@@ -35,9 +37,33 @@ class Member:
 class Cohort:
     data: Path
     members: list[Member]
-    left_out: pd.DataFrame  # participant, session, trials, folder, reason
-    omissions: tuple[Omission, ...] = ()  # the rows of `left_out`, each with its cause
+    omissions: tuple[Omission, ...] = ()
     notes: tuple[str, ...] = ()  # what else the analyst should know of the choice
+
+    @cached_property
+    def left_out(self) -> pd.DataFrame:
+        """The omissions, without their causes."""
+        columns = ["participant", "session", "trials", "folder", "reason"]
+        rows = [[getattr(each, name) for name in columns] for each in self.omissions]
+        return pd.DataFrame(rows, columns=columns)
+
+    def without(self, reasons: Mapping[str, str]) -> "Cohort":
+        """With these participants excluded, each for the given reason."""
+        if not (kept := [m for m in self.members if m.participant not in reasons]):
+            raise InputError(f"{self.data}: nobody is left ({next(iter(reasons.values()))}).")
+        gone = (
+            Omission(
+                m.participant,
+                m.number,
+                "all",
+                place(m.session.folder, self.data),
+                f"excluded: {reasons[m.participant]}",
+                "excluded",
+            )
+            for m in self.members
+            if m.participant in reasons
+        )
+        return replace(self, members=kept, omissions=(*self.omissions, *gone))
 
     @property
     def sessions(self) -> list[Session]:
@@ -137,7 +163,4 @@ def gather(
         members.append(Member(session, name, number, own))
         choice.notes += [f"In {choice.place(found)}, {remark}." for remark in session.remarks]
     members.sort(key=lambda member: (member.participant, member.number))
-    omissions = choice.omissions()
-    columns = ["participant", "session", "trials", "folder", "reason"]
-    left_out = pd.DataFrame([[getattr(o, c) for c in columns] for o in omissions], columns=columns)
-    return Cohort(data, members, left_out, omissions, tuple(choice.notes))
+    return Cohort(data, members, choice.omissions(), tuple(choice.notes))

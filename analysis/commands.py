@@ -1,7 +1,7 @@
-"""The analyst's commands: analyze and export, for any task."""
+"""The analyst's commands: analyze, export and import-data, for any task."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -9,14 +9,12 @@ from amodal import tasks
 from amodal.common.console import say
 from amodal.common.errors import InputError
 
-_FLAGS = {"models": "--models", "settings": "--set", "thesis_tests": "--thesis-tests"}
-
 Data = Annotated[Path, Argument(help="A data folder, or one session's folder.")]
 Models = Annotated[
     str | None,
     Option(
         help="Names or .py files with commas between them, or all.",
-        show_default="linear,elastica,shapelet,formlet",
+        show_default="linear,elastica,shapelet,formlet; for matching, its observers",
     ),
 ]
 Settings = Annotated[
@@ -48,6 +46,10 @@ Rename = Annotated[
     list[str] | None,
     Option(help="FOLDER=ID counts that folder's sessions as this participant's. Repeatable."),
 ]
+Workers = Annotated[
+    int | None, Option(min=1, max=1024, help="Processes.", show_default="all cores")
+]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 
 
 def analyze(
@@ -66,6 +68,12 @@ def analyze(
             help="Add the tests as the thesis ran them, for comparison. Their p is too small.",
         ),
     ] = False,
+    above_chance: Annotated[
+        bool,
+        Option("--above-chance", help="For matching: leave out those who may have been guessing."),
+    ] = False,
+    workers: Workers = None,
+    cluster: Cluster = None,
 ) -> None:
     """Compare people with the models, and write a report."""
     from amodal.analysis.cohort import gather
@@ -73,13 +81,21 @@ def analyze(
     from amodal.analysis.report import writing
     from amodal.analysis.report.page import drawing_ahead, summary
 
-    options = {"models": models, "settings": settings, "thesis_tests": thesis_tests or None}
-    given = {name: value for name, value in options.items() if value is not None}
     with replacing(out) as folder:
         cohort = gather(data, kinds=kinds, study=study, exclude=exclude or (), rename=rename or ())
         task = tasks.find(cohort.task)
-        if unfit := [_FLAGS[name] for name in given if name not in task.options]:
-            raise InputError(f"{data} holds the {cohort.task} task. Leave out {', '.join(unfit)}.")
+        given = _given(
+            cohort.task,
+            f"{data} holds",
+            models=models,
+            settings=settings,
+            thesis_tests=thesis_tests or None,
+            above_chance=above_chance or None,
+            workers=workers,
+            cluster=cluster,
+        )
+        if given.pop("above_chance", False):
+            cohort = cohort.without(task.load("guessers")(cohort))
         with drawing_ahead(cohort.stamp):
             sections = writing.write(folder, cohort, task.load("report")(cohort, **given))
     if cohort.stamp:
@@ -108,3 +124,83 @@ def export(
     for note in cohort.notes:
         say(note)
     say(f"Wrote {len(cohort.members)} {' and '.join(cohort.kinds)} session(s) to {out}")
+
+
+def import_data(
+    table: Annotated[Path, Argument(help="One row a trial, as CSV or .xlsx.")],
+    out: Annotated[Path, Option(metavar="DATA", help="The data folder for the sessions.")],
+    task: Annotated[str, Option(metavar="NAME", help="completion or matching.")] = tasks.DEFAULT,
+    shapes: Annotated[
+        list[str] | None, Option(metavar="FILE", help="A shape file, or a bundled set. Repeatable.")
+    ] = None,
+    stimuli: Annotated[
+        Path | None, Option(metavar="DIR", help="For matching: the trials' pictures and meshes.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(
+            metavar="OURS=THEIRS",
+            help="The table's name for a column: participant=subj. Repeatable.",
+        ),
+    ] = None,
+    factor: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="A further column whose levels to compare. Repeatable."),
+    ] = None,
+    first_index: Annotated[
+        int | None, Option(min=0, max=1, help="What first_hidden counts from.", show_default="0")
+    ] = None,
+    positive: Annotated[
+        Literal["outward", "inward", "up", "down", "right", "left"] | None,
+        Option(
+            help="Where a positive response points. Up is toward a larger y.",
+            show_default="outward",
+        ),
+    ] = None,
+    scale: Annotated[
+        float | None,
+        Option(min=1e-9, help="Turns answers into the shapes' unit.", show_default="1"),
+    ] = None,
+    name: Annotated[str, Option(help="The study's name.")] = "imported",
+    kind: Annotated[
+        Literal["real", "pilot", "simulated"], Option(help="What the data are.")
+    ] = "real",
+) -> None:
+    """Make sessions of another program's table of trials.
+
+    For completion, it needs the columns participant, shape, first_hidden, n_hidden or gap_percent,
+    and response or response_x and response_y. It may have shape_class, session, trial, practice,
+    probe_at, start and rt_s.
+
+    For matching, it needs participant, stimulus, occluded and correct. It may have duration_s,
+    distractor, rt_s, session, trial and practice.
+    """
+    from amodal.analysis.importing import Request
+
+    if not 0 < len(name.strip()) <= 200:
+        raise InputError("--name must have 1 to 200 characters.")
+    if not tasks.exists(task := task.strip().lower()) or not tasks.find(task).importer:
+        able = [each for each in tasks.names() if tasks.find(each).importer]
+        raise InputError(f"--task {task}: only tables of {' or '.join(able)} can be imported.")
+    given = _given(
+        task,
+        "This is",
+        shapes=shapes,
+        stimuli=stimuli,
+        factor=factor,
+        first_index=first_index,
+        positive=positive,
+        scale=scale,
+    )
+    tasks.find(task).load("importer")(
+        Request(table, out, column or (), name.strip(), kind), **given
+    )
+
+
+def _given(task: str, opening: str, **options: Any) -> dict[str, Any]:
+    """The options that the user gave, which must all be the task's."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if unfit := [name for name in given if name not in tasks.find(task).options]:
+        flags = ("--set" if name == "settings" else f"--{name.replace('_', '-')}" for name in unfit)
+        raise InputError(f"{opening} the {task} task. Leave out {', '.join(flags)}.")
+    return given

@@ -126,7 +126,9 @@ def command(
     ],
     observer: Annotated[
         str | None,
-        typer.Option(metavar="MODEL", help="What they follow (elastica; motion: mixed)."),
+        typer.Option(
+            metavar="MODEL", help="What they follow (elastica; motion: mixed; matching: typical)."
+        ),
     ] = None,
     config: ConfigFile = DEFAULT_CONFIG,
     data: DataFolder = None,
@@ -142,6 +144,9 @@ def command(
 
     The motion task's observers are linear, quadratic and mixed. There, noise is the SD of a
     velocity measurement in °/s, and biases are in degrees.
+
+    The matching task's are typical, flat, guessing and its four models. There, noise is the SD of
+    the stimuli's ease, and it and the biases are in log odds.
     """
     from amodal.conditions.loading import load_config
 

@@ -13,7 +13,7 @@ import pandas as pd
 from amodal.analysis.completion.planning import choosing
 from amodal.analysis.completion.planning.power import plan
 from amodal.analysis.planning.asked import Asked
-from amodal.analysis.planning.running import Runner
+from amodal.analysis.running import Runner
 from amodal.analysis.simulate import Recipe
 from amodal.common.tables import write_table
 from amodal.conditions.completion.config import CompletionConfig

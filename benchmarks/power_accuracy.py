@@ -15,7 +15,7 @@ from amodal import analysis
 from amodal.analysis.completion.planning.power import plan
 from amodal.analysis.completion.planning.sizing import Planned
 from amodal.analysis.planning.asked import Asked, share
-from amodal.analysis.planning.running import Runner
+from amodal.analysis.running import Runner
 from amodal.analysis.simulate import Recipe, simulate
 from amodal.conditions.completion.config import CompletionConfig
 from amodal.models import resolve

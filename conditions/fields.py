@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from PIL import ImageColor
 from pydantic import (
@@ -17,6 +17,9 @@ from pydantic import (
 )
 
 from amodal.common.numbers import parse_number
+
+UNLIMITED = "unlimited"  # a viewing time, as the data spell it
+MAX_LEVELS = 50
 
 
 class Section(BaseModel):
@@ -89,6 +92,20 @@ def _pages(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _listed(value: Any) -> Any:
+    """A table's cell may hold a list too. A comma between two digits is a decimal one."""
+    if not isinstance(value, str):
+        return value if isinstance(value, list | tuple) else [value]
+    if (text := value.strip()).startswith("["):
+        return re.split(r"\s*[;|]\s*" if re.search("[;|]", text) else r"\s*,\s*", text.strip("[ ]"))
+    return re.split(r"\s*(?:[;|]|(?<!\d),|,(?!\d))\s*", text)
+
+
+def _unlimited(value: Any) -> Any:
+    words = (UNLIMITED, "none", "inf", ".inf")
+    return None if isinstance(value, str) and value.strip().lower() in words else value
+
+
 Number = Annotated[float, BeforeValidator(_number)]
 Positive = Annotated[Number, Field(gt=0)]
 Whole = Annotated[int, BeforeValidator(_whole)]
@@ -103,4 +120,9 @@ Colour = Annotated[
     tuple[int, int, int],
     BeforeValidator(_colour),
     PlainSerializer(lambda rgb: "#" + bytes(rgb).hex(), when_used="json"),
+]
+Duration = Annotated[Annotated[Number, Field(ge=0.004, le=60)] | None, BeforeValidator(_unlimited)]
+Level = TypeVar("Level")
+Several = Annotated[
+    tuple[Level, ...], BeforeValidator(_listed), Field(min_length=1, max_length=MAX_LEVELS)
 ]

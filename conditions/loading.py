@@ -90,14 +90,14 @@ def _is_number(kind: Any) -> bool:
     return kind in (int, float) or any(map(_is_number, get_args(kind)))
 
 
-def _find_file(folders: list[Path], name: str) -> Path:
+def _find_file(folders: list[Path], name: str, kind: str = "file") -> Path:
     relative = Path(name.replace("\\", "/"))
     places = list(dict.fromkeys((folder / relative).resolve() for folder in folders))
-    found = [place for place in places if place.is_file()]
+    found = [place for place in places if (place.is_file() if kind == "file" else place.is_dir())]
     if len(found) > 1:
         raise ValueError(f"could be {found[0]} or {found[1]}; rename one")
     if not found:
-        raise FileNotFoundError(f"is not a file ({' or '.join(map(str, places))}); mend the path")
+        raise FileNotFoundError(f"is not a {kind} ({' or '.join(map(str, places))}); mend the path")
     return found[0]
 
 

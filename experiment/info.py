@@ -14,6 +14,7 @@ from amodal.common.files import read_bytes, write_atomically
 
 INFO = "session.json"
 PERSONAL = "personal.json"  # consent and the answers to questions, if the study has those
+IMPORTED = "imported"  # in the plan of a session that another program ran: how it was read
 # Rises with any change that an earlier release would misread. Format 2 is format 1 with more config
 # keys, which 0.1.0 would take for damage.
 FORMAT = 2

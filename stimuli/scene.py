@@ -64,5 +64,14 @@ class Gabors:
     contrast: float
 
 
-Layer = Dots | Polygon | Area | Line | Gabors
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A square of 8-bit greys, top row first, scaled to the nearest whole number of pixels."""
+
+    greys: NDArray[np.uint8]
+    centre_deg: tuple[float, float]
+    side_deg: float
+
+
+Layer = Dots | Polygon | Area | Line | Gabors | Picture
 Scene = tuple[Layer, ...]  # from back to front

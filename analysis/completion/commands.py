@@ -1,13 +1,12 @@
-"""The commands that only the completion task has: predict, import-data, design and demo."""
+"""The commands that only the completion task has: predict, design and demo."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from amodal.analysis.commands import Data, Kinds, Models, Settings, Studies, analyze
 from amodal.common.console import say, show_table
-from amodal.common.errors import InputError
 from amodal.experiment.commands import DEFAULT_CONFIG, ConfigFile
 
 DEMO_PARTICIPANTS = 12  # as in the thesis
@@ -28,7 +27,7 @@ def predict(
     from amodal.analysis.completion.levels import for_files
     from amodal.analysis.completion.predictions import Modelled, check_target
     from amodal.common.tables import write_table
-    from amodal.experiment.completion.files import IMPORTED
+    from amodal.experiment.info import IMPORTED
     from amodal.models.registry import THESIS, resolve
 
     chosen = resolve(THESIS if models is None else models, settings or ())
@@ -42,63 +41,6 @@ def predict(
     for note in (note for fitted in found for note in fitted.notes):
         say(note)
     say(f"Wrote {len(table):,} predictions for the study {session.info.name} to {out}")
-
-
-def import_data(
-    table: Annotated[Path, Argument(help="One row a trial, as CSV or .xlsx.")],
-    shapes: Annotated[
-        list[str], Option(metavar="FILE", help="A shape file, or a bundled set. Repeatable.")
-    ],
-    out: Annotated[Path, Option(metavar="DATA", help="The data folder for the sessions.")],
-    column: Annotated[
-        list[str] | None,
-        Option(
-            metavar="OURS=THEIRS",
-            help="The table's name for a column: participant=subj. Repeatable.",
-        ),
-    ] = None,
-    factor: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMN", help="A further column whose levels to compare. Repeatable."),
-    ] = None,
-    first_index: Annotated[
-        int | None, Option(min=0, max=1, help="What first_hidden counts from.", show_default="0")
-    ] = None,
-    positive: Annotated[
-        Literal["outward", "inward", "up", "down", "right", "left"] | None,
-        Option(
-            help="Where a positive response points. Up is toward a larger y.",
-            show_default="outward",
-        ),
-    ] = None,
-    scale: Annotated[
-        float | None,
-        Option(min=1e-9, help="Turns answers into the shapes' unit.", show_default="1"),
-    ] = None,
-    name: Annotated[str, Option(help="The study's name.")] = "imported",
-    kind: Annotated[
-        Literal["real", "pilot", "simulated"], Option(help="What the data are.")
-    ] = "real",
-) -> None:
-    """Make sessions of another program's table of trials.
-
-    It needs the columns participant, shape, first_hidden, n_hidden or gap_percent, and response or
-    response_x and response_y. It may have shape_class, session, trial, practice, probe_at, start
-    and rt_s.
-    """
-    from amodal.analysis.completion.importing import job
-    from amodal.analysis.completion.importing.doubts import Stated
-
-    if not 0 < len(name.strip()) <= 200:
-        raise InputError("--name must have 1 to 200 characters.")
-    stated = Stated(first_index, positive, scale)
-    found, understood = job.prepare(
-        table, shapes, column or (), factor or (), stated, name.strip(), kind
-    )
-    new, old = found.write(out)
-    show_table(job.conditions(found))
-    say("\n".join(["", *understood, f"Check the sample trials in {job.save_samples(found, out)}"]))
-    say(f"Wrote {new} session(s) to {out}" + f"; {old} were there already" * bool(old) + ".")
 
 
 def design(

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from amodal.analysis.completion.predictions import stimuli_of
 from amodal.analysis.dictionary import Columns, Dictionary
-from amodal.experiment.completion.files import IMPORTED, stimuli_file
+from amodal.experiment.completion.files import stimuli_file
+from amodal.experiment.info import IMPORTED
 from amodal.experiment.record import Session
 
 COLUMNS: Columns = {

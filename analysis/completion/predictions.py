@@ -19,9 +19,10 @@ from amodal.common.errors import InputError
 from amodal.common.files import read_bytes
 from amodal.common.tables import LIMIT_MB
 from amodal.conditions.completion.posing import level
-from amodal.experiment.completion.files import IMPORTED, catalogue, read_stimuli, read_training
+from amodal.experiment.completion.files import catalogue, read_stimuli, read_training
 from amodal.experiment.finding import find
 from amodal.experiment.identity import stimulus_codes
+from amodal.experiment.info import IMPORTED
 from amodal.experiment.record import Session
 from amodal.experiment.task import Row
 from amodal.models.registry import MODELS, REFERENCE, Model, configure

@@ -25,8 +25,8 @@ from amodal.analysis.planning.asked import (
     share,
     with_conditions,
 )
-from amodal.analysis.planning.running import Runner
 from amodal.analysis.report.words import counted, listed
+from amodal.analysis.running import Runner
 from amodal.analysis.simulate import Recipe
 from amodal.common.errors import InputError
 from amodal.common.numbers import parse_number

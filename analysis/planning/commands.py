@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from amodal import tasks
-from amodal.analysis.commands import Models, Settings
+from amodal.analysis.commands import Cluster, Models, Settings, Workers
 from amodal.analysis.simulate import Effects, Recipe, amount
 from amodal.common.console import say
 from amodal.common.errors import InputError
@@ -60,12 +60,8 @@ def power(
     alpha: Annotated[
         float, Option(min=1e-6, max=0.5, help="For the test of a bias or a difference.")
     ] = 0.05,
-    workers: Annotated[
-        int | None, Option(min=1, max=1024, help="Processes.", show_default="all cores")
-    ] = None,
-    cluster: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
-    ] = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
 ) -> None:
     """Simulate a study at several sizes, and find how often its tests would succeed.
 
@@ -75,8 +71,8 @@ def power(
     from amodal.analysis.output import replacing
     from amodal.analysis.planning import page
     from amodal.analysis.planning.asked import Asked
-    from amodal.analysis.planning.running import running
     from amodal.analysis.report.page import summary
+    from amodal.analysis.running import running
     from amodal.conditions.loading import load_config
 
     asked = Asked(
@@ -94,6 +90,7 @@ def power(
     study = load_config(config)
     if not (task := tasks.find(study.task)).planner:
         raise InputError(f"{config}: the task {study.task} has no power analysis.")
-    with running(out, workers, cluster) as runner, replacing(out, "power") as folder:
+    store = out / ".amodal-unfinished"
+    with running(store, workers, cluster) as runner, replacing(out, "power") as folder:
         sections = page.write(folder, study.name, task.load("planner")(study, asked, runner))
     say(summary(sections, out))

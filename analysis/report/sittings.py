@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from importlib.metadata import version
 
 from amodal.analysis.cohort import Cohort
 from amodal.analysis.report.words import counted, either
+from amodal.experiment.info import IMPORTED
+from amodal.models.cache import model_version
 
 
 def participants(cohort: Cohort) -> Iterator[str]:
@@ -57,3 +60,14 @@ def display(cohort: Cohort) -> Iterator[str]:
     )
     if "pilot" in cohort.kinds:
         yield "Pilot sessions ran scaled in a window, so their sizes in degrees are nominal."
+
+
+def software(cohort: Cohort) -> Iterator[str]:
+    ran = [session.info.software for session in cohort.sessions]
+    shown = [s.info.software["psychopy"] for s in cohort.sessions if s.info.displays]
+    verb = "were imported" if IMPORTED in cohort.sessions[0].info.plan else "ran"
+    yield (
+        f"Sessions {verb} in amodal {either(own['amodal'] for own in ran)}"
+        f"{f' with PsychoPy {either(shown)}' if shown else ''}, and the analysis in amodal "
+        f"{version('amodal')} (models {model_version()})."
+    )

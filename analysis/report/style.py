@@ -58,6 +58,10 @@ _LOOKS = {
     "learned": Look("#332288", "*"),
     "learned-local": Look("#999933", ">"),
     "constant": Look("#777777", "x"),
+    "synthesis": Look("#D55E00", "s"),
+    "synthesis-pixels": Look("#E69F00", "^"),
+    "bottom-up": Look("#0072B2", "D"),
+    "fine-tuned": Look("#009E73", "v"),
 }
 _SPARE_COLOURS = ["#AA4499", "#DDCC77", "#117733", "#661100", "#44AA99"]
 

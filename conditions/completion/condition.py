@@ -19,11 +19,14 @@ from pydantic import (
 
 from amodal.conditions.fields import (
     ANY_CASE,
+    UNLIMITED,
+    Duration,
     Label,
     Number,
     Percent,
     Positive,
     Section,
+    Several,
     Whole,
     refuse,
 )
@@ -32,8 +35,6 @@ from amodal.stimuli.geometry import MIDDLE
 from amodal.stimuli.sets import BUNDLED
 
 INDUCERS = "inducers"
-UNLIMITED = "unlimited"
-MAX_LEVELS = 50
 MAX_CROSSED = 1000  # combinations of one row's levels
 
 # A level of each factor, as the data spell it. None means that the factor does not apply.
@@ -58,15 +59,6 @@ PIECES = ("gabors", "fragments")  # the styles of separate elements
 JITTERS = {"orientation_jitter_deg": PIECES, "position_jitter_deg": ("fragments",)}
 
 
-def _listed(value: Any) -> Any:
-    """A table's cell may hold a list too. A comma between two digits is a decimal one."""
-    if not isinstance(value, str):
-        return value if isinstance(value, list | tuple) else [value]
-    if (text := value.strip()).startswith("["):
-        return re.split(r"\s*[;|]\s*" if re.search("[;|]", text) else r"\s*,\s*", text.strip("[ ]"))
-    return re.split(r"\s*(?:[;|]|(?<!\d),|,(?!\d))\s*", text)
-
-
 def _distinct(levels: tuple[Any, ...]) -> tuple[Any, ...]:
     if len(set(levels)) < len(levels):
         raise ValueError("has a level twice; keep one, and use `repeats` to show a stimulus again")
@@ -79,20 +71,9 @@ def _degrees(value: Any) -> Any:
     return value.rstrip("° ") if isinstance(value, str) else value
 
 
-def _unlimited(value: Any) -> Any:
-    words = (UNLIMITED, "none", "inf", ".inf")
-    return None if isinstance(value, str) and value.strip().lower() in words else value
-
-
 Level = TypeVar("Level")
-Some = Annotated[
-    tuple[Level, ...],
-    BeforeValidator(_listed),
-    Field(min_length=1, max_length=MAX_LEVELS),
-    AfterValidator(_distinct),
-]
+Some = Annotated[Several[Level], AfterValidator(_distinct)]
 Degrees = Annotated[Number, BeforeValidator(_degrees)]
-Duration = Annotated[Annotated[Number, Field(ge=0.004, le=60)] | None, BeforeValidator(_unlimited)]
 Style = Literal["dots", "line", "filled", "gabors", "fragments"]
 Rise = Annotated[Degrees, Field(ge=-85, le=85)]
 Curvature = Annotated[Number, Field(ge=-5, le=5)]

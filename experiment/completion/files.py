@@ -16,7 +16,6 @@ from amodal.stimuli.gaps import Stimulus, occlude
 from amodal.stimuli.geometry import Points
 from amodal.stimuli.inducers import Inducers
 
-IMPORTED = "imported"  # in the plan of a session that another program ran: how it was read
 STIMULI = ("stimulus", "x_deg", "y_deg", "visible")
 TRAINING = ("shape_class", "shape", "x", "y")
 _RESTORE = "Put back the file that the session wrote; every session of the study has the same one."

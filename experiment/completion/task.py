@@ -12,11 +12,12 @@ from amodal.conditions.completion.condition import FACTORS
 from amodal.conditions.completion.config import CompletionConfig
 from amodal.conditions.completion.design import Design, design
 from amodal.conditions.completion.plan import describe, plan_trials, seats
-from amodal.experiment.completion.files import IMPORTED, catalogue, read_stimuli, stored_files
+from amodal.experiment.completion.files import catalogue, read_stimuli, stored_files
 from amodal.experiment.completion.outline import outline
 from amodal.experiment.completion.responses.adjust import Adjust
 from amodal.experiment.completion.responses.choosing import method_of
 from amodal.experiment.completion.trial import CompletionTrial
+from amodal.experiment.info import IMPORTED
 from amodal.experiment.task import Materials, Outline, Row, Task, fingerprint_of
 from amodal.stimuli.gaps import Stimulus
 from amodal.stimuli.scene import Scene

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from amodal.conditions.completion.condition import UNLIMITED
 from amodal.conditions.completion.config import CompletionConfig
 from amodal.conditions.completion.posing import level
+from amodal.conditions.fields import UNLIMITED
 from amodal.experiment.completion import scenes
 from amodal.experiment.task import Row
 from amodal.stimuli.gaps import Stimulus

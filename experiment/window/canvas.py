@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from PIL import Image
 
 from amodal.experiment.window import shading
-from amodal.experiment.window.ink import Colours, Floats, Ink, Painted, coverage, fill, paint
+from amodal.experiment.window.ink import Colours, Floats, Ink, Painted, Tile, coverage, fill, paint
 from amodal.stimuli.geometry import Points
 from amodal.stimuli.scene import (
     PILOT_LINE_PX,
@@ -15,6 +16,7 @@ from amodal.stimuli.scene import (
     Gabors,
     Layer,
     Line,
+    Picture,
     Polygon,
     Scene,
 )
@@ -56,6 +58,10 @@ class Canvas:
                 inside = ((layer.xy >= 0) & (layer.xy < self.size_px)).all(axis=1)
                 x, y = layer.xy[inside].T
                 pixels[y, x] = layer.rgb[inside]
+            elif isinstance(layer, Tile):
+                whole = Image.fromarray(pixels)
+                whole.paste(Image.fromarray(layer.greys), tuple(layer.corner.tolist()))
+                pixels = np.array(whole)
             else:
                 for row, left, right in layer.runs.tolist():
                     if 0 <= row < height:
@@ -72,6 +78,13 @@ class Canvas:
         ground, scale = shading.Ground(self.background, self.gamma, under), self.px_per_deg
         if isinstance(layer, Polygon):
             return [fill(self._px(layer.corners_deg), layer.colour)]
+        if isinstance(layer, Picture):
+            side = max(round(layer.side_deg * scale), 1)
+            scaled = Image.fromarray(layer.greys[::-1]).resize(
+                (side, side), Image.Resampling.BICUBIC
+            )
+            corner = np.rint(self._px(np.array(layer.centre_deg)) - side / 2).astype(np.int64)
+            return [Tile(corner, np.asarray(scaled))]
         if isinstance(layer, Area):
             return shading.area([*map(self._px, layer.outlines_deg)], layer.colour, ground)
         if isinstance(layer, Line):

@@ -71,7 +71,21 @@ class Fill:
         return np.where(covered[:, None], np.array(self.colour, np.uint8), ground)
 
 
-Painted = Ink | Fill
+@dataclass(frozen=True)
+class Tile:
+    """An opaque square of greys, bottom row first, and its lower left pixel."""
+
+    corner: Integers
+    greys: NDArray[np.uint8]
+
+    def over(self, keys: Integers, ground: Colours) -> Colours:
+        """The colours of these pixels once this is drawn on them."""
+        at = np.array(np.divmod(keys, ROW)) - self.corner[::-1, None]
+        inside = at.clip(0, len(self.greys) - 1)
+        return np.where((at == inside).all(axis=0)[:, None], self.greys[*inside, None], ground)
+
+
+Painted = Ink | Fill | Tile
 
 
 def fill(corners_px: Floats, colour: Colour) -> Fill:

@@ -14,7 +14,7 @@ from amodal.conditions.schema import Input
 from amodal.experiment.session import Interrupted
 from amodal.experiment.window import toolkit
 from amodal.experiment.window.events import DOUBLE_PRESS_S, Event
-from amodal.experiment.window.ink import Ink, Painted
+from amodal.experiment.window.ink import Ink, Painted, Tile
 from amodal.experiment.window.keymap import Keymap
 from amodal.experiment.window.positions import Key
 from amodal.experiment.window.text import text_image
@@ -82,6 +82,12 @@ class Window:
         with self._in_pixels():
             gl.glEnableClientState(gl.GL_VERTEX_ARRAY)
             for layer in layers:
+                if isinstance(layer, Tile):
+                    side, greys = len(layer.greys), layer.greys.ctypes.data
+                    gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)
+                    gl.glWindowPos2i(*layer.corner.tolist())
+                    gl.glDrawPixels(side, side, gl.GL_LUMINANCE, gl.GL_UNSIGNED_BYTE, greys)
+                    continue
                 if isinstance(layer, Ink):
                     # Each point lies in the middle of its pixel.
                     form, xy = gl.GL_POINTS, np.add(layer.xy, 0.5, dtype=np.float32, order="C")
@@ -201,7 +207,7 @@ class Window:
     def _in_pixels(self) -> Iterator[None]:
         """One unit is one pixel, and colours reach the frame buffer as they are."""
         gl.glPushAttrib(gl.GL_ENABLE_BIT | gl.GL_CURRENT_BIT)
-        gl.glPushClientAttrib(gl.GL_CLIENT_VERTEX_ARRAY_BIT)
+        gl.glPushClientAttrib(gl.GL_CLIENT_VERTEX_ARRAY_BIT | gl.GL_CLIENT_PIXEL_STORE_BIT)
         for feature in (gl.GL_BLEND, gl.GL_POINT_SMOOTH, gl.GL_DITHER, gl.GL_TEXTURE_2D):
             gl.glDisable(feature)
         gl.glPushMatrix()

@@ -21,7 +21,7 @@ from amodal.analysis.completion.planning.sizing import Planned, answered
 from amodal.analysis.motion import power as motion
 from amodal.analysis.planning import commands, page
 from amodal.analysis.planning.asked import Asked, share
-from amodal.analysis.planning.running import Runner
+from amodal.analysis.running import Runner
 from amodal.analysis.simulate import Recipe, simulate
 from amodal.common.errors import InputError
 

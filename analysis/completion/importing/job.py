@@ -15,8 +15,10 @@ from amodal.analysis.completion.importing.outlines import Outlines
 from amodal.analysis.completion.importing.reading import Reading, with_gaps
 from amodal.analysis.completion.importing.sessions import Import
 from amodal.analysis.completion.importing.table import read_trials
+from amodal.analysis.importing import Request, written
 from amodal.analysis.report.style import GREY, legend, panels, render, styled
 from amodal.analysis.report.words import counted, listed
+from amodal.common.console import say, show_table
 from amodal.common.errors import InputError
 from amodal.common.files import write_atomically
 from amodal.conditions.schema import DECIMALS
@@ -26,6 +28,27 @@ from amodal.experiment.info import Kind
 PICTURE = "imported-trials.png"
 SAMPLES = 12
 MOST_CONDITIONS = 200
+
+
+def import_table(
+    request: Request, shapes: Sequence[str] = (), factor: Sequence[str] = (), **stated: Any
+) -> None:
+    if not shapes:
+        raise InputError(
+            "Name the table's shapes with --shapes: a shape file, or a bundled set. For a table of "
+            "another task than completion, name that with --task."
+        )
+    found, understood = prepare(
+        request.table, shapes, request.columns, factor, Stated(**stated), request.name, request.kind
+    )
+    counts = found.write(request.out)
+    show_table(conditions(found))
+    say(
+        "\n".join(
+            ["", *understood, f"Check the sample trials in {save_samples(found, request.out)}"]
+        )
+    )
+    say(written(*counts, request.out))
 
 
 def prepare(

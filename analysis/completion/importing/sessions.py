@@ -1,7 +1,6 @@
 """Writing imported trials as sessions. Each stores the stimuli that its participant saw."""
 
 import hashlib
-import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,16 +11,15 @@ import pandas as pd
 
 from amodal.analysis.completion import levels
 from amodal.analysis.completion.importing.table import Trials
+from amodal.analysis.importing import Made, not_yet_there, session
 from amodal.common.console import progress
-from amodal.common.errors import InputError
 from amodal.conditions.completion.config import CompletionConfig
 from amodal.conditions.schema import DECIMALS
 from amodal.experiment import log
-from amodal.experiment.completion.files import IMPORTED, stimuli_file, training_file
-from amodal.experiment.completion.task import CompletionTask, imported_code
-from amodal.experiment.folders import create, sessions_of
-from amodal.experiment.info import Info, Kind, now, software
-from amodal.experiment.participants import participant_folder
+from amodal.experiment.completion.files import stimuli_file, training_file
+from amodal.experiment.completion.task import imported_code
+from amodal.experiment.folders import create
+from amodal.experiment.info import IMPORTED, Kind
 from amodal.experiment.task import Row
 from amodal.stimuli.gaps import Stimulus
 from amodal.stimuli.geometry import Points
@@ -83,19 +81,7 @@ class Import:
                 self._sessions(), "Importing", self.rows.groupby(["participant", "session"]).ngroups
             )
         )
-        new, training = [], training_file(self.training)
-        for info, rows in made:
-            folder = participant_folder(data, info.participant)
-            if not (there := [s for s in sessions_of(folder) if s.info.session == info.session]):
-                new.append((folder, info, rows))
-            elif (there[0].info.name, there[0].info.kind) != (self.name, self.kind) or log.as_bytes(
-                there[0].task, there[0].rows
-            ) != rows:
-                raise InputError(
-                    f"{there[0].folder} exists, with other trials than {self.trials.path} gives. "
-                    "Import into another --out folder, or give that participant another ID or "
-                    "session."
-                )
+        new, training = not_yet_there(made, data, self.trials.path), training_file(self.training)
         files: dict[tuple[str, ...], bytes] = {}  # most participants saw the same
         for folder, info, rows in progress(new, "Writing"):
             seen = tuple(sorted({trial["stimulus"] for trial in info.plan["trials"]}))
@@ -106,9 +92,9 @@ class Import:
             )
         return len(new), len(made) - len(new)
 
-    def _sessions(self) -> Iterator[tuple[Info, bytes]]:
+    def _sessions(self) -> Iterator[Made]:
         names, columns, _ = self.described
-        rows, factors, versions = self.rows.assign(stimulus=names), self.trials.factors, software()
+        rows, factors = self.rows.assign(stimulus=names), self.trials.factors
         given = [name for name in ("response_deg", "rt_s") if name in rows]
         for (participant, number), own in rows.groupby(["participant", "session"], sort=False):
             answers = own.sort_values(["practice", "trial"], ascending=[False, True], kind="stable")
@@ -122,23 +108,6 @@ class Import:
                 for row in answers
             ]
             record = self.record | {"given": given, "factors": factors, "notes": self.trials.notes}
-            info = Info(
-                id=str(uuid.uuid4()),
-                task="completion",
-                name=self.name,
-                kind=self.kind,
-                participant=participant,
-                session=number,
-                started=now(),
-                ended=now(),
-                software=versions,
-                fingerprint=imported_code(self.name, factors),
-                config=self.config.model_dump(mode="json"),
-                plan={"reach_deg": (0, 0), "trials": trials, "factors": factors, IMPORTED: record},
-            )
-            task, logged = CompletionTask(self.config, info.plan, Path()), list[Row]()
-            for answer in answers:
-                trial: Any = task.upcoming()
-                logged.append(log.make_row(info, task, len(logged) + 1, trial, answer))
-                task.advance(logged[-1])
-            yield info, log.as_bytes(task, logged)
+            plan = {"reach_deg": (0, 0), "trials": trials, "factors": factors, IMPORTED: record}
+            code = imported_code(self.name, factors)
+            yield session(self.config, self.kind, (participant, number), code, plan, answers)

@@ -10,11 +10,18 @@ import numpy as np
 import pandas as pd
 
 from amodal.analysis.completion import levels
+from amodal.analysis.importing import (
+    MISSING,
+    YES_NO,
+    column_name,
+    participant_ids,
+    read_columns,
+    renamed,
+)
 from amodal.common.errors import InputError
 from amodal.common.numbers import parse_number
-from amodal.common.tables import NoHeader, Table, column_names, read_table
+from amodal.common.tables import Table
 from amodal.conditions.completion.condition import FACTORS
-from amodal.experiment.participants import check_id, folded
 
 REQUIRED = ("participant", "shape", "first_hidden")
 NUMBERS = (
@@ -22,12 +29,9 @@ NUMBERS = (
     *("session", "trial", "practice", "probe_at", "start", "rt_s"),
 )
 KNOWN = ("participant", "shape", "shape_class", *NUMBERS)
-MAX_ROWS = 1_000_000
 MAX_LEVELS = 50
 _WHOLE = ("first_hidden", "n_hidden", "session", "practice")
 _ANSWER = ("response", "response_x", "response_y")
-_MISSING = ("", "na", "nan", "n/a", "none", "null", "#n/a", ".", "-")
-_YES_NO = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 _RESERVED = (
     r"system|model|item|stimulus|block|repeat|levels|study|error|bias|sd|mae|mad|n|complete|gap"
     r"|dots|outline|precision|confidence|adjustments|at_limit|dropped_frames|paused_s|.*_(deg|se)"
@@ -50,8 +54,8 @@ class Trials:
 
 
 def read_trials(path: Path, columns: Sequence[str], factors: Sequence[str]) -> Trials:
-    names = dict(map(_pair, columns))
-    named = list(dict.fromkeys(_word(name) for text in factors for name in text.split(",")))
+    names = renamed(columns, KNOWN)
+    named = list(dict.fromkeys(column_name(name) for text in factors for name in text.split(",")))
     for name in named:
         ours = name in KNOWN and name != "probe_at"
         if (
@@ -60,19 +64,12 @@ def read_trials(path: Path, columns: Sequence[str], factors: Sequence[str]) -> T
             or re.search("[;=]", name)
         ):
             raise InputError(f"--factor {name}: that name is taken. Rename the column in {path}.")
-    try:
-        table = read_table(
-            path, [*{**{name: name for name in REQUIRED}, **names}.values(), *named]
-        ).noted()
-    except NoHeader as error:
-        raise InputError(f"{error} Name other columns like --column participant=subj.") from None
-    source = {name: name for name in KNOWN if name not in names.values()} | names
-    source = {ours: theirs for ours, theirs in source.items() if theirs in table.frame}
+    table, source = read_columns(path, REQUIRED, KNOWN, names, named)
     frame = pd.DataFrame({ours: table.frame[theirs] for ours, theirs in source.items()})
     _require_columns(path, frame)
     answers = ["response"] if "response" in frame else ["response_x", "response_y"]
     frame = frame.drop(columns=set(_ANSWER) - set(answers), errors="ignore")
-    empty = frame[answers].map(str.casefold).isin(_MISSING).any(axis=1)
+    empty = frame[answers].map(str.casefold).isin(MISSING).any(axis=1)
     if (frame := frame[~empty]).empty:
         raise InputError(f"{path}: there is no answered trial under the header.")
     notes = []
@@ -84,16 +81,16 @@ def read_trials(path: Path, columns: Sequence[str], factors: Sequence[str]) -> T
     for name in frame.columns.intersection(["gap_percent"]):
         frame[name] = frame[name].str.removesuffix("%")
     if "practice" in frame:
-        frame["practice"] = frame["practice"].str.lower().replace(_YES_NO | {"": "0"})
+        frame["practice"] = frame["practice"].str.lower().replace(YES_NO | {"": "0"})
     for name in frame.columns.intersection(["start", "rt_s"]):
-        if frame[name].str.casefold().isin(_MISSING).any():
+        if frame[name].str.casefold().isin(MISSING).any():
             notes.append(f"The column {source[name]} has empty cells, and was not used.")
             del frame[name]
     cells = replace(
         table, frame=frame.join(table.frame.drop(columns=frame.columns, errors="ignore"))
     )
     rows = frame.assign(**{name: _numbers(cells, name) for name in NUMBERS if name in frame})
-    rows["participant"] = _participants(path, frame["participant"])
+    rows["participant"] = participant_ids(path, frame["participant"])
     for name in (name for name in named if name != "probe_at"):
         rows[name] = _levels(table, table.frame.loc[rows.index, name])
     if "shape_class" in rows:
@@ -104,24 +101,7 @@ def read_trials(path: Path, columns: Sequence[str], factors: Sequence[str]) -> T
     return Trials(path, rows, named, names, ignored, notes)
 
 
-def _word(name: str) -> str:
-    return column_names(name, "\0")[0]
-
-
-def _pair(text: str) -> tuple[str, str]:
-    ours, _, theirs = map(_word, text.partition("="))
-    if ours not in KNOWN or not theirs:
-        turned = f"Did you mean {theirs}={ours}? " * (theirs in KNOWN)
-        raise InputError(
-            f"--column {text}: write amodal's name and then the table's, like participant=subj. "
-            f"{turned}amodal's are {', '.join(KNOWN)}."
-        )
-    return ours, theirs
-
-
 def _require_columns(path: Path, frame: pd.DataFrame) -> None:
-    if len(frame) > MAX_ROWS:
-        raise InputError(f"{path}: over {MAX_ROWS:,} rows. Import it in parts.")
     if "n_hidden" not in frame and "gap_percent" not in frame:
         raise InputError(
             f"{path}: no column gives the gap. Add n_hidden or gap_percent, or name one like "
@@ -147,23 +127,6 @@ def _numbers(table: Table, name: str) -> np.ndarray:
     return values.astype(int) if name in _WHOLE else values
 
 
-def _participants(path: Path, typed: pd.Series) -> pd.Series:
-    ids: dict[str, str] = {}
-    known: dict[str, str] = {}
-    for line, text in typed.drop_duplicates().items():
-        try:
-            ids[text] = check_id(re.sub(r"\s+", "-", text))
-        except InputError as error:
-            raise InputError(f"{path}, line {line}: {error}") from None
-        if (other := known.setdefault(folded(ids[text]), text)) != text:
-            raise InputError(
-                f"{path}, line {line}: the participants '{other}' and '{text}' differ only in how "
-                "they are spelt. Spell one person one way, and give two people clearly "
-                "different IDs."
-            )
-    return typed.map(ids)
-
-
 def _levels(table: Table, cells: pd.Series) -> pd.Series:
     """Numbers in one notation, and words in one spelling."""
     spelt = {}
@@ -171,7 +134,7 @@ def _levels(table: Table, cells: pd.Series) -> pd.Series:
         spelt[cell] = (
             ""
             if cell.casefold() in ("na", "nan")
-            else _YES_NO.get(cell.lower(), re.sub("[;=]", " ", cell).strip())
+            else YES_NO.get(cell.lower(), re.sub("[;=]", " ", cell).strip())
         )
         with suppress(ValueError):
             spelt[cell] = levels.text(parse_number(cell, table.marks))

@@ -29,8 +29,8 @@ from amodal.analysis.planning.asked import (
     share,
 )
 from amodal.analysis.planning.page import chosen
-from amodal.analysis.planning.running import Runner
 from amodal.analysis.report.words import listed
+from amodal.analysis.running import Runner
 from amodal.common.errors import InputError
 from amodal.conditions.completion.config import CompletionConfig
 from amodal.conditions.completion.plan import seats

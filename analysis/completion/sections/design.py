@@ -12,10 +12,10 @@ from amodal.analysis.completion import levels
 from amodal.analysis.completion.localisation import LAPSE
 from amodal.analysis.completion.results import Results
 from amodal.analysis.report.words import counted, either, listed
-from amodal.conditions.completion.condition import UNLIMITED
 from amodal.conditions.completion.design import RANGE_FACTOR
-from amodal.experiment.completion.files import IMPORTED
+from amodal.conditions.fields import UNLIMITED
 from amodal.experiment.completion.scenes import GABOR_STEP
+from amodal.experiment.info import IMPORTED
 
 _CENTRES = {"shape": "whole shape", "visible": "visible dots", "probe_line": "probe line"}
 _SETS = {

@@ -1,7 +1,6 @@
 """A methods section, filled in from the sessions' own records."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
 
 from amodal.analysis.cohort import Cohort
 from amodal.analysis.completion import inference
@@ -12,10 +11,9 @@ from amodal.analysis.completion.results import Results
 from amodal.analysis.completion.sections.design import cautions, imported, procedure, shown
 from amodal.analysis.completion.settings import FOLDS
 from amodal.analysis.report.page import Section
-from amodal.analysis.report.sittings import display, participants
+from amodal.analysis.report.sittings import display, participants, software
 from amodal.analysis.report.words import counted, either, listed
-from amodal.experiment.completion.files import IMPORTED
-from amodal.models.cache import model_version
+from amodal.experiment.info import IMPORTED
 from amodal.models.pursuit.outset import COUNT
 from amodal.models.registry import Model
 
@@ -46,7 +44,7 @@ def section(study: Results) -> Section:
         parts.append(_inducers(study))
     return Section(
         "Methods",
-        [" ".join(part) for part in [*parts, _software(cohort)]],
+        [" ".join(part) for part in [*parts, software(cohort)]],
         cautions=list(cautions(study)),
     )
 
@@ -102,17 +100,6 @@ def _inducers(study: Results) -> Iterator[str]:
         "Settings between inducers were compared with the curves of "
         f"{listed(map(_describe, study.induced.modelled.run), most=100)}. Effects on them were "
         "tested on each participant's means, with Greenhouse and Geisser's correction."
-    )
-
-
-def _software(cohort: Cohort) -> Iterator[str]:
-    ran = [session.info.software for session in cohort.sessions]
-    shown = [s.info.software["psychopy"] for s in cohort.sessions if s.info.displays]
-    verb = "were imported" if IMPORTED in cohort.sessions[0].info.plan else "ran"
-    yield (
-        f"Sessions {verb} in amodal {either(software['amodal'] for software in ran)}"
-        f"{f' with PsychoPy {either(shown)}' if shown else ''}, and the analysis in amodal "
-        f"{version('amodal')} (models {model_version()})."
     )
 
 

@@ -6,7 +6,7 @@ from amodal.analysis.completion import gallery, plots
 from amodal.analysis.completion.results import Results
 from amodal.analysis.report.page import Block, Heading, Plot, Section, Table
 from amodal.analysis.report.words import listed
-from amodal.experiment.completion.files import IMPORTED
+from amodal.experiment.info import IMPORTED
 
 
 def section(study: Results) -> Section:

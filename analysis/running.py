@@ -73,15 +73,12 @@ def _work(number: int, job: Job) -> tuple[int, str]:
 @cache
 def _version() -> str:
     """Of the models, the analysis and their libraries. Results of two versions never mix."""
-    return key_of(
-        [path.read_text("utf-8") for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
-    )
+    return key_of([path.read_text("utf-8") for path in sorted(Path(__file__).parent.rglob("*.py"))])
 
 
 @contextmanager
-def running(out: Path, workers: int | None, address: str | None) -> Iterator[Runner]:
-    """Finished jobs wait in a hidden folder of `out`, until the whole is done."""
-    store = out / ".amodal-unfinished"
+def running(store: Path, workers: int | None, address: str | None) -> Iterator[Runner]:
+    """Finished jobs wait in the folder `store`, which is removed when the whole is done."""
     with ExitStack() as stack:
         if address:
             stack.enter_context(_connected(address))

@@ -1,0 +1,1 @@
+"""The config and the design of the matching task."""

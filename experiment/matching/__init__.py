@@ -1,0 +1,1 @@
+"""The matching task: which of two objects is the one under the cloth?"""
