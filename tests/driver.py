@@ -75,8 +75,8 @@ class Driver:
             assert time.monotonic() < deadline, f"waited for {labels}, but it shows {label!r}"
             time.sleep(0.02)
 
-    def confirm(self, *labels):
-        """Wait for a page or a trial, and answer it with Enter."""
+    def confirm(self, *labels, key="Return"):
+        """Wait for a page or a trial, and answer it with the key."""
         self.wait(*labels)
         time.sleep(SETTLE_S)
-        self.press("Return")
+        self.press(key)

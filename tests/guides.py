@@ -6,8 +6,8 @@ import shlex
 from xdriver import virtual_screen
 
 
-def follow(page, amodal, tmp_path):
-    """The page's first section, whose pilot has 12 trials. Gives the folder and the output."""
+def follow(page, amodal, tmp_path, trials=12, key="Return"):
+    """The page's first section, whose pilot has these trials. Gives the folder and the output."""
     guide = page.read_text("utf-8").split("\n## ")[1]
     folder, printed = tmp_path, ""
     for language, block in re.findall(r"```(\w+)\n(.*?)```", guide, re.DOTALL):
@@ -23,8 +23,8 @@ def follow(page, amodal, tmp_path):
                 with virtual_screen((1280, 720)) as desktop:
                     desktop.start(*arguments, cwd=folder)
                     desktop.confirm("page 1")
-                    for trial in range(1, 13):
-                        desktop.confirm(f"trial {trial}")
+                    for trial in range(1, trials + 1):
+                        desktop.confirm(f"trial {trial}", key=key)
                     desktop.confirm("page")
                     desktop.finish()
     return folder, printed

@@ -3,7 +3,6 @@
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +19,6 @@ from amodal.experiment.matching.archive import Archive, packed, ply, png
 from amodal.stimuli import objects
 
 KEPT = 20  # studies in the cache
-TRIES = 6  # falls of the cloth, each on a tenth larger one
 
 
 def archive_of(config: MatchingConfig) -> bytes:
@@ -46,22 +44,9 @@ def archive_of(config: MatchingConfig) -> bytes:
 
 
 def _files(item: Item, pixels: int, occluded: list[bool]) -> dict[str, bytes]:
-    from amodal.stimuli.objects.cloth import FINE, drape
-    from amodal.stimuli.objects.pictures import Solid, cloth_picture, rotation
+    from amodal.stimuli.objects.pictures import Solid, cloth_picture
 
     solid, (pose, match, distractor) = Solid(item.target.mesh), item.poses_deg
-
-    def covered() -> np.ndarray:
-        rng = np.random.default_rng(item.cloth)
-        for size in 1 + np.arange(TRIES) / 10:
-            weave = replace(FINE, side=FINE.side * size, clearance=FINE.clearance * size)
-            fallen = drape(solid.field, rotation(pose), weave, rng)
-            if fallen.rests and solid.is_covered(pose, fallen.mesh):
-                return cloth_picture(fallen.mesh, pixels)
-        raise InputError(
-            f"{item.target.path or item.target.name}: the cloth slides off this object or is "
-            f"pierced by it, in stimulus {item.name}. Leave the object out, or change `seed`."
-        )
 
     pictures = {
         "match": solid.bare(match, pixels),
@@ -70,7 +55,12 @@ def _files(item: Item, pixels: int, occluded: list[bool]) -> dict[str, bytes]:
     if False in occluded:
         pictures["bare"] = solid.bare(pose, pixels)
     if True in occluded:
-        pictures["cloth"] = covered()
+        if not (sheet := solid.covering(pose, np.random.default_rng(item.cloth))):
+            raise InputError(
+                f"{item.target.path or item.target.name}: the cloth slides off this object or is "
+                f"pierced by it, in stimulus {item.name}. Leave the object out, or change `seed`."
+            )
+        pictures["cloth"] = cloth_picture(sheet, pixels)
     files = {f"{item.name}-{part}.png": png(greys) for part, greys in pictures.items()}
     meshes = {"match": item.target.mesh, "distractor": item.other.mesh}
     return files | {f"{item.name}-{part}.ply": ply(mesh) for part, mesh in meshes.items()}

@@ -31,7 +31,7 @@ def imagined(
 ) -> np.ndarray:
     """A picture as the observer makes it: small, and with a coarser cloth than the stimuli have."""
     if occluded:
-        return cloth_picture(solid.drape(pose_deg, rng, COARSE), SIZE_PX, finer=1)
+        return cloth_picture(solid.drape(pose_deg, rng, COARSE).mesh, SIZE_PX, finer=1)
     return solid.bare(pose_deg, SIZE_PX)
 
 

@@ -1,6 +1,6 @@
 """The picture of an object in a pose, bare or under a cloth, from the one camera that all share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ ELEVATION_DEG = 25  # of the camera
 YAW_DEG = -40  # of an object that is not turned: it faces right, and somewhat to the viewer
 BACKDROP = 24
 _CREASE = 0.78  # the cosine of the sharpest edge that is shaded as smooth
+_SIZES = (1, 1.1, 1.2, 1.3, 1.4, 1.5)  # of the cloths that are tried
 _LEAST_LIGHT, _GAMMA = 0.035, 2.2
 
 
@@ -58,8 +59,21 @@ class Solid:
     def bare(self, pose_deg: ArrayLike, size_px: int, finer: int = 2) -> np.ndarray:
         return shaded(self.mesh, self.normals, CAMERA @ rotation(pose_deg), size_px, finer)
 
-    def drape(self, pose_deg: ArrayLike, rng: np.random.Generator, weave: cloth.Weave) -> Mesh:
-        return cloth.drape(self.field, rotation(pose_deg), weave, rng).mesh
+    def drape(
+        self, pose_deg: ArrayLike, rng: np.random.Generator, weave: cloth.Weave
+    ) -> cloth.Drape:
+        return cloth.drape(self.field, rotation(pose_deg), weave, rng)
+
+    def covering(self, pose_deg: ArrayLike, rng: np.random.Generator) -> Mesh | None:
+        """A fine cloth at rest that hides it. After a fall that does not, a larger one is tried."""
+        for size in _SIZES:
+            weave = replace(
+                cloth.FINE, side=cloth.FINE.side * size, clearance=cloth.FINE.clearance * size
+            )
+            fallen = self.drape(pose_deg, rng, weave)
+            if fallen.rests and self.is_covered(pose_deg, fallen.mesh):
+                return fallen.mesh
+        return None
 
     def is_covered(self, pose_deg: ArrayLike, sheet: Mesh) -> bool:
         """Whether the cloth hides all of it from the camera, and from straight above."""

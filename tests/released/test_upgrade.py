@@ -164,15 +164,34 @@ def test_each_shipped_config_gives_the_stimuli_and_the_order_that_it_gave_then(r
             assert pins(record.folder) == expected[path.name], path
 
 
-def test_so_do_the_configs_that_were_shipped_later(repo, tmp_path):
+DESIGNS = json.loads(RELEASE.with_name("designs.json").read_bytes())
+
+
+def test_every_shipped_config_is_pinned(repo):
     earlier = json.loads((RELEASE / "shipped-stimuli.json").read_bytes())
-    expected = json.loads(RELEASE.with_name("designs.json").read_bytes())
-    assert {path.name for path in repo.glob("studies/*.yaml")} - set(earlier) == set(expected)
-    for name, then in expected.items():
-        assert pins_of_design(repo / "studies" / name, tmp_path / name) == then, name
+    assert {path.name for path in repo.glob("studies/*.yaml")} - set(earlier) == set(DESIGNS)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[pytest.mark.slow] * (name == "matching.yaml")) for name in DESIGNS],
+)
+def test_so_does_a_config_that_was_shipped_later(repo, tmp_path, name):
+    assert pins_of_design(repo / "studies" / name, tmp_path) == DESIGNS[name]
 
 
 def pins_of_design(path, data):
     """With the fingerprint, which holds the occluders and the styles too."""
     with claim(data, "P01", load_config(path), "real") as record:
-        return pins(record.folder) | {"fingerprint": record.info.fingerprint}
+        found = pins(record.folder) | {"fingerprint": record.info.fingerprint}
+        return found | (pins_of_pictures(record.task) if record.info.task == "matching" else {})
+
+
+def pins_of_pictures(task):
+    """Each kind's greys, under a pattern that a fold in another place would change."""
+    found = {}
+    for part in ("bare", "cloth", "match", "distractor"):
+        greys = [task.archive.picture(f"{number:03}", part) for number in range(1, 9)]
+        pattern = np.sin(np.arange(400)[:, None] / 17 + np.arange(400) / 5)
+        found[part] = pytest.approx((greys * pattern).sum(axis=(1, 2)).tolist(), abs=50)
+    return found

@@ -68,8 +68,11 @@ def test_it_runs_in_the_window_and_resumes(lab):
 @pytest.mark.parametrize(
     ("command", "unwanted"),
     [
-        (["--help"], ("numpy", "pandas", "pydantic", "motion")),
-        (["check", "--config", "studies/short.yaml"], ("motion", "psychopy", "amodal.models")),
+        (["--help"], ("numpy", "pandas", "pydantic", "motion", "matching")),
+        (
+            ["check", "--config", "studies/short.yaml"],
+            ("motion", "matching", "objects", "trimesh", "sklearn", "psychopy", "amodal.models"),
+        ),
         (["check", "--config", "studies/motion.yaml"], ("conditions.completion", "psychopy")),
     ],
 )
