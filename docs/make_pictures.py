@@ -1,4 +1,4 @@
-"""Draw the pictures of designs.md: `python launch.py python docs/make_pictures.py`."""
+"""Draw the pictures of the docs: `python launch.py python docs/make_pictures.py`."""
 
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,8 @@ from amodal.conditions.loading import load_config
 from amodal.experiment.completion import scenes
 from amodal.experiment.window.canvas import Canvas
 from amodal.models import complete
+from amodal.stimuli.objects.categories import CATEGORIES, member
+from amodal.stimuli.objects.pictures import Solid, cloth_picture
 from amodal.stimuli.scene import Dots, Line, Scene
 
 FOLDER = Path(__file__).parent
@@ -81,6 +83,19 @@ def styles() -> None:
     save("styles", pictures, 4)
 
 
+def objects() -> None:
+    columns = []
+    for seed, category in enumerate(CATEGORIES):
+        rng = np.random.default_rng(seed)
+        solid, pose = Solid(member(category, rng)), rng.uniform(-15, 15, 3)
+        sheet = solid.covering(pose, rng)
+        assert sheet
+        columns.append(
+            np.vstack([solid.bare(pose, 170)[:130], cloth_picture(sheet, 170)])[:, 15:-15]
+        )
+    Image.fromarray(np.hstack(columns)).save(FOLDER / "images" / "objects.png", optimize=True)
+
+
 if __name__ == "__main__":
     chosen = {
         "occluder": (82, 83),
@@ -94,3 +109,4 @@ if __name__ == "__main__":
         assert isinstance(study, CompletionConfig)
         save(name, [picture(study, design(study).items[i]) for i in places], 2)
     styles()
+    objects()

@@ -7,6 +7,7 @@ from amodal.common.console import say
 from amodal.conditions.schema import StudyConfig
 from amodal.experiment.live import Person, off_screen, stopping
 from amodal.experiment.preview import sample_session
+from amodal.experiment.task import task_class
 from amodal.experiment.window import calibration
 from amodal.experiment.window.screen import Screen, open_screen
 
@@ -22,6 +23,7 @@ Press Enter."""
 
 def calibrate(config: StudyConfig) -> None:
     """Each result is stored as soon as it is known, so that a stop keeps it."""
+    task_class(config.task).materials(config)  # which may take a while, and the window cannot wait
     with stopping("The check of the display is not complete."), open_screen(config) as screen:
         found = calibration.check_ruler(screen)
 

@@ -148,7 +148,7 @@ def _learning(study: Results) -> Section | None:
     if people.shares_one_order(study.trials):
         caution = (
             "The participants' trials are in much the same order, so learning cannot be told from "
-            "the stimuli's difficulty. A table that was sorted needs a column `trial`."
+            "the stimuli's difficulty. A table that was sorted needs a column called trial."
         )
         return Section("Learning", blocks, cautions=[caution])
     table = people.learning(study.trials)
@@ -168,8 +168,8 @@ def _participants(study: Results) -> Section:
     blocks: list[Block] = [Table("participants", caption, table)]
     if doubtful := table["participant"][~table["above_chance"]].unique().tolist():
         cautions.append(
-            f"Not clearly above chance, but included: {listed(doubtful)}. `--above-chance` leaves "
-            "them out, which raises accuracy most where the task is hardest."
+            f"Not clearly above chance, but included: {listed(doubtful)}. "
+            "--above-chance leaves them out, which raises accuracy most in the hardest groups."
         )
     if len(late := _late(study.trials)):
         cautions.append(

@@ -131,3 +131,17 @@ class Results:
             )
             for a in self.answers
         )
+
+    def searches(self) -> pd.DataFrame:
+        """A row for each search, with its evidence after each iteration."""
+        return pd.concat(
+            pd.DataFrame(
+                a.evidence.reshape(-1, a.evidence.shape[-1]),
+                pd.MultiIndex.from_product(
+                    [[a.observer.name], [a.occluded], a.stimuli, range(1, a.evidence.shape[1] + 1)],
+                    names=["observer", "occluded", "stimulus", "run"],
+                ),
+            ).rename(columns=lambda i: f"after_{i + 1}")
+            for a in self.answers
+            if a.observer.searches
+        ).reset_index()

@@ -38,7 +38,7 @@ def _observers(study: Results, models: str | None) -> Section:
         told = listed(f"{name} {percent(mean)}" for name, mean in means.items())
         conclusions.append(f"The observers' accuracy {where('occluded', occluded)}: {told}.")
     draw = partial(figures.by_time, summary, "accuracy", "system", "Share correct", study.durations)
-    caption = "Each observer's final answers. `evidence` runs from −1 to 1, and is for the match."
+    caption = "Each observer's final answers. The evidence for the match runs from −1 to 1."
     blocks: list[Block] = [
         Plot(
             "observers",
@@ -143,11 +143,18 @@ def _agreeing(within: pd.DataFrame, pairs: pd.DataFrame, who: str) -> list[str]:
 def _iterations(study: Results) -> Section | None:
     if (curves := study.iterations()).empty:
         return None
-    summary = study.summary(GROUP)
+    summary, searches = study.summary(GROUP), study.searches()
     draw = partial(figures.iterations, curves, summary[summary["system"] == HUMAN], study.durations)
     blocks: list[Block] = [
         Plot("iterations", "Accuracy after each iteration, with 95% intervals over stimuli.", draw),
         Table("iterations", "The same in numbers.", curves, folded=True),
+        Table(
+            "searches",
+            "Each search's evidence for the match. The file has every iteration.",
+            searches,
+            searches.iloc[:, [*range(4), -1]],
+            folded=True,
+        ),
     ]
     conclusions, cautions = [], []
     if len(best := study.by_group(Group.best_iterations)):

@@ -33,11 +33,14 @@ class _Cells:
     source: dict[str, str]
     lines: pd.Index
 
+    def typed(self, name: str) -> pd.Series:
+        return self.table.frame.loc[self.lines, self.source[name]]
+
     def read(self, name: str, value_of: Callable[[str], Any], usual: Any = None) -> pd.Series:
         """`value_of` takes a cell in lower case. Its ValueError ends a message."""
         if name not in self.source:
             return pd.Series(usual, self.lines, object)
-        cells, values = self.table.frame.loc[self.lines, self.source[name]], {}
+        cells, values = self.typed(name), {}
         for line, cell in cells.drop_duplicates().items():
             try:
                 values[cell] = value_of(cell.casefold())
@@ -84,29 +87,35 @@ def read_trials(path: Path, columns: Sequence[str]) -> tuple[pd.DataFrame, list[
     cells = _Cells(table, source, table.frame.index[~empty.to_numpy(bool)])
     if cells.lines.empty:
         raise InputError(f"{path}: there is no answered trial under the header.")
+    if "distractor" in source and cells.typed("distractor").str.casefold().isin(MISSING).all():
+        del source["distractor"]
     durations = cells.seconds("duration", (*MISSING, UNLIMITED, "inf"))
     rows = pd.DataFrame(
         {
-            "participant": participant_ids(
-                path, table.frame.loc[cells.lines, source["participant"]]
-            ),
+            "participant": participant_ids(path, cells.typed("participant")),
             "session": cells.read("session", cells.whole, 1).astype(int),
             "trial": cells.read("trial", cells.whole, 0).astype(int),
             "practice": cells.read("practice", lambda own: _binary(own or "0"), 0).astype(int),
             "occluded": cells.read("occluded", _binary).astype(int),
             "duration_s": durations.astype(object).where(durations.notna(), UNLIMITED),
-            "stimulus": cells.read("stimulus", _name),
+            "stimulus": cells.typed("stimulus")
+            .groupby(cells.read("stimulus", _name))
+            .transform("first"),
             "distractor": cells.read("distractor", _kind),
             "correct": cells.read("correct", _binary).astype(int),
             "rt_s": cells.seconds("rt", MISSING),
         }
     )
     _require_sense(path, rows)
+    if timed := [name for name in ("duration_s", "duration_ms") if name in source]:
+        _require_clear_blanks(path, rows, cells.typed(timed[0]).str.casefold().isin(MISSING))
+    else:
+        notes.append("The table has no column duration_s, so all viewing counts as unlimited.")
     if (rows["session"] == 0).any():
         rows["session"] += 1
         notes.append("The table counts sessions from 0. Here they count from 1.")
     if "trial" not in source:
-        notes.append("The table has no column `trial`, so its rows' order stands for the trials'.")
+        notes.append("The table has no column trial, so its rows' order stands for the trials'.")
     if ignored := [name for name in table.frame if name not in source.values()]:
         notes.append(f"These columns were not used: {', '.join(ignored)}.")
     return rows, notes
@@ -148,4 +157,14 @@ def _require_sense(path: Path, rows: pd.DataFrame) -> None:
         raise InputError(
             f"{path}, line {differs.idxmax()}: stimulus {main['stimulus'][differs.idxmax()]} had "
             "the other kind of distractor before. Give each set of three objects its own name."
+        )
+
+
+def _require_clear_blanks(path: Path, rows: pd.DataFrame, blank: pd.Series) -> None:
+    """An empty viewing time among a session's stated ones may just not have been filled in."""
+    sessions = [rows["participant"], rows["session"], rows["practice"]]
+    if (unclear := blank & ~blank.groupby(sessions).transform("all")).any():
+        raise InputError(
+            f"{path}, line {unclear.idxmax()}: the viewing time is empty, though this participant "
+            "has one in other rows. Fill it in, or write unlimited."
         )

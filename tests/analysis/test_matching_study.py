@@ -142,8 +142,8 @@ def test_a_table_as_a_lab_types_it_is_the_clean_one(tmp_path):
     (tmp_path / "clean.csv").write_text(CLEAN)
     (tmp_path / "lab.csv").write_text(
         "Cloth study\n\nSubj;Stimulus;Occluded;Duration ms;Distractor;Correct;RT ms\n"
-        "A;S1;Cloth;1500 ms;Same category;TRUE;750\nA;s2;yes;1500;diff;0,0;NA\n"
-        "B;s1;no;Unlimited;SAME;1;1250\nB;s2;no;;different;;\n"
+        "A;s1;Cloth;1500 ms;Same category;TRUE;750\nA;s2;yes;1500;diff;0,0;NA\n"
+        "B;S1;no;Unlimited;SAME;1;1250\nB;s2;no;;different;;\n"
     )
     clean, _ = read_trials(tmp_path / "clean.csv", [])
     typed, notes = read_trials(tmp_path / "lab.csv", ["participant=subj"])
@@ -161,6 +161,7 @@ def test_a_table_as_a_lab_types_it_is_the_clean_one(tmp_path):
         (",1.5,same", ",0,same", "line 2: the viewing time is 0"),
         (",,same", ",,different", "line 4: stimulus s1 had the other kind"),
         ("different", "hard", "line 3: distractor 'hard' is neither same nor different"),
+        ("1.5,different", ",different", "line 3: the viewing time is empty, though"),
         ("1.25", "-1", "line 4: rt_s '-1' is negative"),
         ("stimulus", "item", "no header row has the column stimulus"),
     ],
