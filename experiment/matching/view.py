@@ -1,14 +1,18 @@
 """A matching trial on the screen. An answer counts from the pictures' onset."""
 
+from typing import TYPE_CHECKING
+
 from amodal.conditions.fields import UNLIMITED
 from amodal.conditions.matching.config import MatchingConfig
 from amodal.experiment.matching.task import MatchingTrial
 from amodal.experiment.task import Row
-from amodal.experiment.window.screen import Screen
+
+if TYPE_CHECKING:
+    from amodal.experiment.window.screen import Screen
 
 
 class View:
-    def __init__(self, screen: Screen, config: MatchingConfig) -> None:
+    def __init__(self, screen: "Screen", config: MatchingConfig) -> None:
         self.screen, self.config = screen, config
         self._prompt = screen.text(config.text.prompt, height=0.2)
 

@@ -1,5 +1,6 @@
 """The matching task's observers, their settings, and the jobs that each needs for some trials."""
 
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -68,9 +69,9 @@ class Observer:
                 limit_deg,
                 encode,
                 own["iterations"],
-                (trial, run),
+                (zlib.crc32(seen[0].tobytes()), run),  # whatever the trial's name and place
             )
-            for trial, (seen, shapes) in enumerate(zip(pictures, nearest, strict=True))
+            for seen, shapes in zip(pictures, nearest, strict=True)
             for run in range(own["runs"])
         ]
 

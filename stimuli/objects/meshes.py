@@ -34,10 +34,12 @@ class Mesh:
         return cls(np.vstack(vertices), np.vstack(faces))
 
     def fitted(self) -> "Mesh":
-        """Centred and scaled, with coinciding vertices merged."""
-        centred = self.vertices - (self.vertices.min(axis=0) + self.vertices.max(axis=0)) / 2
-        scaled = Mesh(centred / (2 * np.linalg.norm(centred, axis=1).max()), self.faces)
-        return scaled.on_grid(GRAIN)
+        """Centred and scaled, with coinciding vertices merged. Doing it twice changes nothing."""
+        centre = (self.vertices.min(axis=0) + self.vertices.max(axis=0)) / 2
+        diameter = 2 * np.linalg.norm(self.vertices - centre, axis=1).max()
+        if abs(np.r_[centre, diameter - 1]).max() < 8 * GRAIN:
+            return self.on_grid(GRAIN)
+        return Mesh((self.vertices - centre) / diameter, self.faces).on_grid(GRAIN)
 
     def on_grid(self, grain: float) -> "Mesh":
         """Each vertex at the nearest point of a grid. Faces that then coincide become one."""

@@ -16,6 +16,7 @@ YAW_DEG = -40  # of an object that is not turned: it faces right, and somewhat t
 BACKDROP = 24
 _CREASE = 0.78  # the cosine of the sharpest edge that is shaded as smooth
 _SIZES = (1, 1.1, 1.2, 1.3, 1.4, 1.5)  # of the cloths that are tried
+_FADED = 0.14  # of the height: there a hem fades out, where a cut would draw an edge of its own
 _LEAST_LIGHT, _GAMMA = 0.035, 2.2
 
 
@@ -104,8 +105,11 @@ def shaded(
         corner = own.min(axis=0) - 2
         shadow = raster.rasterise(own - corner, mesh.faces, int(max(own.max(axis=0) - corner)) + 3)
         raster.shine(found, np.column_stack([scaled, -corner]), shadow[0], power, light)
-    picture = np.full((size, size), (BACKDROP / 255) ** _GAMMA, np.float32)
+    backdrop = (BACKDROP / 255) ** _GAMMA
+    picture = np.full((size, size), backdrop, np.float32)
     picture[seen >= 0] = np.minimum(light, 1)
+    faded = round(_FADED * size)
+    picture[:faded] += (backdrop - picture[:faded]) * (1 - np.linspace(0, 1, faded)[:, None] ** 3)
     mean = sum(picture[i::finer, j::finer] for i, j in np.ndindex(finer, finer)) / finer**2
     return np.rint(255 * np.flipud(mean) ** (1 / _GAMMA)).astype(np.uint8)
 

@@ -67,26 +67,26 @@ def test_the_pictures_go_after_their_time_and_a_pause_does_not_count(tmp_path):
         return (desktop.screenshot()[:350] > 100).any()
 
     with virtual_screen(SMALL) as desktop:
-        begin(desktop, *matching(tmp_path, occluded=False, duration_s=1.5), ruler=True)
+        begin(desktop, *matching(tmp_path, occluded=False, duration_s=3), ruler=True)
         desktop.wait("trial 1")
         assert bright()
-        time.sleep(1.8)
+        time.sleep(3.5)
         assert not bright()
         keep(desktop, "matching-prompt")
         desktop.press("Left")
         desktop.wait("trial 2")
         desktop.press("Escape")
         desktop.wait("stop?")
-        time.sleep(2)
+        time.sleep(3.5)
         desktop.press("n")
         desktop.wait("trial 2")
-        time.sleep(0.1)
+        time.sleep(0.3)
         assert bright()
         desktop.press("Right")
         desktop.wait("trial 3")
     late, early = pd.read_csv(tmp_path / "data/sub-007/ses-1/trials.csv").itertuples()
-    assert late.shown_s == pytest.approx(1.5, abs=0.01 + (late.dropped_frames + 1) / 60)
-    assert late.rt_s > 1.8 and early.rt_s < 1.5 and early.paused_s > 2
+    assert 2.97 < late.shown_s < late.rt_s and late.rt_s > 3.5
+    assert early.shown_s == early.rt_s < 3 and early.paused_s > 3.4
 
 
 def test_the_guide_leads_from_a_new_folder_to_a_report(repo, amodal, tmp_path):

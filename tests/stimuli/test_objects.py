@@ -29,7 +29,7 @@ def mesh_of(made):
 def test_every_object_fills_the_unit_sphere_and_follows_from_its_stream(category, seed):
     mesh, again, other = (member(category, np.random.default_rng(seed + i)) for i in (0, 0, 1))
     assert np.linalg.norm(mesh.vertices, axis=1).max() == pytest.approx(0.5, abs=1e-4)
-    assert mesh.code == again.code != other.code
+    assert mesh.fitted().code == mesh.code == again.code != other.code
 
 
 @given(st.tuples(*[st.floats(-180, 180)] * 3))
