@@ -96,6 +96,10 @@ class Results:
         family = table.groupby([*GROUP, *table.columns.intersection(["trials"])])["p"]
         return table.assign(p_adjusted=(table["p"] * family.transform("count")).clip(upper=1))
 
+    @cached_property
+    def correlations(self) -> pd.DataFrame:
+        return self.by_group(Group.correlations)
+
     def summary(self, by: list[str]) -> pd.DataFrame:
         """People's rows, and then each observer's final accuracy on the same stimuli."""
         rows, cells = [], self.trials.groupby(by)["stimulus"].unique()

@@ -85,7 +85,7 @@ def _examples(study: Results) -> Plot:
 def _agreement(study: Results) -> Section | None:
     if not study.answers:
         return None
-    if (table := study.by_group(Group.correlations)).empty:
+    if (table := study.correlations).empty:
         reason = f"A group needs {LEAST_PARTICIPANTS} participants and {LEAST_STIMULI} stimuli."
         return Section(
             "Agreement", [f"Observers and people were not compared by stimulus. {reason}"]
@@ -160,18 +160,11 @@ def _iterations(study: Results) -> Section | None:
     if len(best := study.by_group(Group.best_iterations)):
         caption = "The iteration whose accuracies by stimulus are nearest to the participants'."
         blocks.append(Table("best-iterations", caption, best))
-        for (name, occluded), own in best.groupby(["observer", "occluded"], sort=False):
-            told = listed(
-                f"{interval(row.iteration, row.low, row.high, 0)} "
-                + where("duration_s", row.duration_s)
-                for row in own.itertuples()
-            )
-            conclusions.append(
-                f"{where('occluded', occluded).capitalize()}, {name} was nearest to "
-                f"{study.cohort.who} at iteration {told}."
-            )
+        conclusions += _stopping(study, best)
         if any(observer.settings.get("runs") == 1 for observer in study.observers):
             cautions.append("With one run, the best iteration is biased toward the most accurate.")
+        if (best["iteration"] == curves["iteration"].max()).any():
+            cautions.append("A best iteration is the last one. Raise synthesis.iterations.")
     if study.trials["log_rt"].count() and len(times := study.by_group(Group.times)):
         caption = "The log iteration at which an answer settled, against log response time."
         blocks += [_settling(study), Table("iterations-and-time", caption, times, folded=True)]
@@ -186,6 +179,21 @@ def _iterations(study: Results) -> Section | None:
             else "Within a kind of distractor, iterations were not shown to predict response time."
         )
     return Section("Iterations", blocks, conclusions, cautions)
+
+
+def _stopping(study: Results, best: pd.DataFrame) -> Iterator[str]:
+    """Some iteration is always the nearest, which says little unless the observer is like them."""
+    alike = _clear(study.correlations[study.correlations["trials"] == WITHIN], "r")
+    keys = ["observer", "occluded"]
+    for (name, occluded), own in best.merge(alike[keys].drop_duplicates()).groupby(
+        keys, sort=False
+    ):
+        told = listed(
+            f"{interval(row.iteration, row.low, row.high, 0)} {where('duration_s', row.duration_s)}"
+            for row in own.itertuples()
+        )
+        opening = where("occluded", occluded).capitalize()
+        yield f"{opening}, {name} was nearest to {study.cohort.who} at iteration {told}."
 
 
 def _settling(study: Results) -> Plot:

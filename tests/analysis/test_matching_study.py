@@ -98,7 +98,9 @@ def test_conclusions_hold_for_those_who_follow_an_observer_and_not_for_others(tm
         told[name] = said(tmp_path / name, **asked)
     assert "difficulty was predicted by synthesis-pixels" in told["synthesis-pixels"]
     assert "Stimuli that took more iterations took" in told["synthesis-pixels"]
+    assert "was nearest to" in told["synthesis-pixels"]
     for name in ("typical", "flat"):
+        assert "was nearest to" not in told[name]
         assert "No observer was shown to predict" in told[name]
         assert "iterations were not shown to predict response time" in told[name]
     assert "Accuracy depended on the kind of distractor" in told["typical"]
