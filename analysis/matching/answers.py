@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import version
 
 import numpy as np
 from PIL import Image
 
 from amodal.analysis.running import running
+from amodal.common.console import say
 from amodal.common.files import cache_dir
 from amodal.experiment.matching.archive import TARGETS, TESTS, Archive
 from amodal.models.cache import key_of, remember
@@ -59,6 +60,8 @@ class Bench:
         return Answers(observer, occluded, self.stimuli, found.reshape(shape))
 
     def _run(self, observer: Observer, occluded: int, key: str) -> np.ndarray:
+        _warn_once()
+
         from amodal.models.matching.encoders import SIZE_PX
 
         def small(stimulus: str, part: str) -> np.ndarray:
@@ -75,3 +78,8 @@ class Bench:
             jobs = observer.jobs(pictures, meshes, bool(occluded), self.limit_deg)
             title = f"{observer.name}, {TARGETS[occluded]}"
             return np.concatenate(runner.run(title, list(enumerate(jobs))))
+
+
+@cache
+def _warn_once() -> None:
+    say("The observers take minutes, this once. `analyze --models none` does without.", stderr=True)

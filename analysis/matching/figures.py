@@ -113,7 +113,9 @@ def learning(curves: pd.DataFrame, durations: Sequence[str]) -> Figure:
 
 
 @styled
-def iterations(table: pd.DataFrame, people: pd.DataFrame, durations: Sequence[str]) -> Figure:
+def iterations(
+    table: pd.DataFrame, people: pd.DataFrame, durations: Sequence[str], who: str
+) -> Figure:
     figure, parts = _by_occlusion(table, "Share correct")
     systems, own = looks(table["observer"]), _time_looks(durations)
     for panel, rows in parts:
@@ -127,7 +129,7 @@ def iterations(table: pd.DataFrame, people: pd.DataFrame, durations: Sequence[st
         panel.set_xlabel("Iteration")
         panel.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     dashed = [
-        Line2D([], [], color=look.colour, ls="--", lw=1, label=f"participants, {name}")
+        Line2D([], [], color=look.colour, ls="--", lw=1, label=f"{who}, {name}")
         for name, look in _named(own).items()
     ]
     legend(figure, {name: Look(look.colour, "") for name, look in systems.items()}, dashed)

@@ -12,16 +12,20 @@ from amodal.analysis.report.words import counted, either, listed
 from amodal.models.matching.network import MODEL
 from amodal.stimuli.objects.shelves import EVERYDAY
 
+_SEARCH = (
+    "Analysis by synthesis (after Yildirim and others, 2023) took, for each test object, the "
+    "{shapes} nearest shapes from a library of {library} generated objects and those of the other "
+    "trials. It searched shape and three rotations by Bayesian optimisation for {iterations} "
+    "iterations, draping and rendering each guess, and chose the object whose best guess "
+    "correlated more with the target's picture. Each stimulus had {runs} such run(s)."
+)
 _OBSERVERS = {
-    "synthesis": "The analysis-by-synthesis observer (after Yildirim and others, 2023) took, for "
-    "each test object, the {shapes} nearest shapes from a library of {library} generated objects "
-    "and those of the other trials. It searched shape and three rotations by Bayesian optimisation "
-    "for {iterations} iterations, in {runs} run(s), draping and rendering each guess, and chose "
-    "the object whose best guess correlated more with the target's picture in {features}.",
-    "bottom-up": "The bottom-up observer chose the test picture that correlated more with the "
-    "target's in {features}.",
-    "fine-tuned": "The fine-tuned observer compared the pictures by {features}, through a linear "
-    "discriminant read-out that was trained on {objects} other generated objects.",
+    "synthesis": "As “synthesis”, it compared a network's features.",
+    "synthesis-pixels": "As “synthesis-pixels”, it compared blurred pixels.",
+    "bottom-up": "The bottom-up observer chose the test picture whose features correlated more "
+    "with the target's.",
+    "fine-tuned": "The fine-tuned observer compared the pictures' features through a linear "
+    "discriminant read-out, trained on {objects} other generated objects.",
 }
 
 
@@ -93,11 +97,12 @@ def _analysis(study: Results) -> Iterator[str]:
 
 
 def _observers(study: Results) -> Iterator[str]:
-    network = f"the last three stages of a pretrained ResNet-18 ({MODEL})"
-    for observer in study.observers:
-        features = "its blurred pixels" if observer.name.endswith("pixels") else network
-        text = _OBSERVERS[observer.name.removesuffix("-pixels")]
-        yield text.format(features=features, **observer.settings)
+    told = [_SEARCH.format(**own.settings) for own in study.observers if own.searches][:1]
+    for own in sorted(study.observers, key=lambda own: not own.searches):
+        told.append(_OBSERVERS[own.name].format(**own.settings))
+    yield from told
+    if any(own.name != "synthesis-pixels" for own in study.observers):
+        yield f"The features were the last three stages of a pretrained ResNet-18 ({MODEL})."
     if study.observers:
         yield (
             "An observer's evidence was the difference between the two test objects' distances "

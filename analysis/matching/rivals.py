@@ -11,10 +11,10 @@ from amodal.analysis.dictionary import HUMAN
 from amodal.analysis.matching import figures
 from amodal.analysis.matching.agreement import LEAST_PARTICIPANTS, LEAST_STIMULI, WITHIN, Group
 from amodal.analysis.matching.people import GROUP
-from amodal.analysis.matching.phrases import ALPHA, group_of, percent, where
+from amodal.analysis.matching.phrases import ALPHA, percent, where
 from amodal.analysis.matching.results import Results
 from amodal.analysis.report.page import Block, Plot, Section, Table
-from amodal.analysis.report.words import interval, listed
+from amodal.analysis.report.words import counted, interval, listed, number
 from amodal.experiment.matching.archive import TARGETS, TESTS
 from amodal.models.matching.registry import OBSERVERS
 
@@ -90,7 +90,7 @@ def _agreement(study: Results) -> Section | None:
         return Section(
             "Agreement", [f"Observers and people were not compared by stimulus. {reason}"]
         )
-    within, pairs = table[table["trials"] == WITHIN], study.by_group(Group.comparisons)
+    within, pairs = _within(table), study.by_group(Group.comparisons)
     draw = partial(figures.by_time, within, "r", "observer", "Correlation with accuracy (r)")
     blocks: list[Block] = [
         "Everyone finds a distractor of another category easier, so any observer correlates with "
@@ -110,33 +110,48 @@ def _agreement(study: Results) -> Section | None:
     return Section("Agreement", blocks, _agreeing(within, pairs, study.cohort.who))
 
 
-def _clear(table: pd.DataFrame, column: str) -> pd.DataFrame:
-    """The positive rows that pass Bonferroni's test over the whole table."""
-    return table[(table[column] > 0) & (table["p"] * table["p"].count() < ALPHA)]
+def _judged(table: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
+    """A row is `clear` if its value is positive, and passes Bonferroni's test over the table."""
+    return table.assign(clear=(values > 0) & (table["p"] * table["p"].count() < ALPHA))
+
+
+def _within(table: pd.DataFrame) -> pd.DataFrame:
+    own = table[table["trials"] == WITHIN]
+    return _judged(own, own["r"])
+
+
+def _correlated(table: pd.DataFrame) -> str:
+    """The observers whose r is clear in any group, the best first. Empty if there is none."""
+    groups, told = len(table[GROUP].drop_duplicates()), []
+    clear = table[table["clear"]].sort_values("r", ascending=False)
+    for name, own in clear.groupby("observer", sort=False)["r"]:
+        span = " to ".join(dict.fromkeys(number(r, 2) for r in (own.min(), own.max())))
+        told.append(f"{name} (r = {span}{f', in {len(own)} of {groups} groups' * (groups > 1)})")
+    return listed(told)
 
 
 def _agreeing(within: pd.DataFrame, pairs: pd.DataFrame, who: str) -> list[str]:
-    if (clear := _clear(within, "r")).empty:
+    if not within["clear"].any():
         return [f"No observer was shown to predict which stimuli of a kind {who} found hard."]
     sentences = []
-    for _, own in clear.groupby(GROUP, sort=False):
-        rows = list(own.sort_values("r", ascending=False).itertuples())
-        told = listed(
-            f"{row.observer} (r = {interval(row.r, row.low, row.high, 2)})" for row in rows
-        )
-        best, verdict = rows[0], ""
-        if len(pairs):
-            here = pairs[
-                (pairs["occluded"] == best.occluded) & (pairs["duration_s"] == best.duration_s)
-            ]
-            sign = 1.0 * (here["observer"] == best.observer) - (here["against"] == best.observer)
-            won = (sign * here["difference"] > 0) & (here["p_adjusted"] < ALPHA)
-            beaten = here["against"].where(sign > 0, here["observer"])[won]
-            verdict = f" {best.observer} did so better than {listed(beaten)}." * bool(len(beaten))
+    for occluded, own in within.groupby("occluded"):
+        told = _correlated(own)
+        opening = where("occluded", occluded).capitalize()
         sentences.append(
-            f"{group_of(best).capitalize()}, the stimuli's difficulty was predicted by "
-            f"{told}.{verdict}"
+            f"{opening}, the stimuli's difficulty was predicted by {told}."
+            if told
+            else f"{opening}, no observer was shown to predict the stimuli's difficulty."
         )
+    if len(pairs):
+        turned = pairs.rename(columns={"observer": "against", "against": "observer"})
+        both = pd.concat(
+            [_judged(pairs, pairs["difference"]), _judged(turned, -pairs["difference"])]
+        )
+        wins = both[both["clear"]].merge(within.loc[within["clear"], [*GROUP, "observer"]])
+        for name, own in wins.groupby("observer"):
+            counts = own["against"].value_counts().sort_index()
+            beaten = listed(f"{other} in {counted(n, 'group')}" for other, n in counts.items())
+            sentences.append(f"In predicting it, {name} beat {beaten}.")
     return sentences
 
 
@@ -144,7 +159,13 @@ def _iterations(study: Results) -> Section | None:
     if (curves := study.iterations()).empty:
         return None
     summary, searches = study.summary(GROUP), study.searches()
-    draw = partial(figures.iterations, curves, summary[summary["system"] == HUMAN], study.durations)
+    draw = partial(
+        figures.iterations,
+        curves,
+        summary[summary["system"] == HUMAN],
+        study.durations,
+        study.cohort.system,
+    )
     blocks: list[Block] = [
         Plot("iterations", "Accuracy after each iteration, with 95% intervals over stimuli.", draw),
         Table("iterations", "The same in numbers.", curves, folded=True),
@@ -160,7 +181,10 @@ def _iterations(study: Results) -> Section | None:
     if len(best := study.by_group(Group.best_iterations)):
         caption = "The iteration whose accuracies by stimulus are nearest to the participants'."
         blocks.append(Table("best-iterations", caption, best))
-        conclusions += _stopping(study, best)
+        # Some iteration is always the nearest, which says little unless the observer is like them.
+        within = _within(study.correlations)
+        best = best.merge(within.loc[within["clear"], ["observer", "occluded"]].drop_duplicates())
+        conclusions += _stopping(best, study.cohort.who)
         if any(observer.settings.get("runs") == 1 for observer in study.observers):
             cautions.append("With one run, the best iteration is biased toward the most accurate.")
         if (best["iteration"] == curves["iteration"].max()).any():
@@ -168,32 +192,23 @@ def _iterations(study: Results) -> Section | None:
     if study.trials["log_rt"].count() and len(times := study.by_group(Group.times)):
         caption = "The log iteration at which an answer settled, against log response time."
         blocks += [_settling(study), Table("iterations-and-time", caption, times, folded=True)]
-        later = [
-            f"{row.observer} {group_of(row)} (r = {interval(row.r, row.low, row.high, 2)})"
-            for row in _clear(times[times["trials"] == WITHIN], "r").itertuples()
-        ]
+        later = _correlated(_within(times))
         conclusions.append(
-            f"Stimuli that took more iterations took {study.cohort.who} longer, for "
-            f"{'; '.join(later)}."
+            f"Stimuli that took more iterations took {study.cohort.who} longer, for {later}."
             if later
             else "Within a kind of distractor, iterations were not shown to predict response time."
         )
     return Section("Iterations", blocks, conclusions, cautions)
 
 
-def _stopping(study: Results, best: pd.DataFrame) -> Iterator[str]:
-    """Some iteration is always the nearest, which says little unless the observer is like them."""
-    alike = _clear(study.correlations[study.correlations["trials"] == WITHIN], "r")
-    keys = ["observer", "occluded"]
-    for (name, occluded), own in best.merge(alike[keys].drop_duplicates()).groupby(
-        keys, sort=False
-    ):
+def _stopping(best: pd.DataFrame, who: str) -> Iterator[str]:
+    for (name, occluded), own in best.groupby(["observer", "occluded"], sort=False):
         told = listed(
             f"{interval(row.iteration, row.low, row.high, 0)} {where('duration_s', row.duration_s)}"
             for row in own.itertuples()
         )
         opening = where("occluded", occluded).capitalize()
-        yield f"{opening}, {name} was nearest to {study.cohort.who} at iteration {told}."
+        yield f"{opening}, {name} was nearest to {who} at iteration {told}."
 
 
 def _settling(study: Results) -> Plot:

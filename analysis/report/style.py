@@ -59,7 +59,7 @@ _LOOKS = {
     "learned-local": Look("#999933", ">"),
     "constant": Look("#777777", "x"),
     "synthesis": Look("#D55E00", "s"),
-    "synthesis-pixels": Look("#E69F00", "^"),
+    "synthesis-pixels": Look("#AA4499", "^"),
     "bottom-up": Look("#0072B2", "D"),
     "fine-tuned": Look("#009E73", "v"),
 }
