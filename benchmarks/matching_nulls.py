@@ -15,7 +15,7 @@ from amodal.models.matching.registry import Observer
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from matching_cohorts import analysed, table
 
-SIZES = {(2, 40): 600, (5, 60): 600, (15, 120): 300}  # people a group and stimuli: cohorts
+SIZES = {(2, 40): 600, (5, 60): 600, (15, 120): 200}  # people a group and stimuli: cohorts
 
 
 def rejections(seed, each, stimuli):

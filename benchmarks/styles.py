@@ -13,6 +13,7 @@ import numpy as np
 from window import FRAME_S, use_a_screen
 
 from amodal.conditions.completion.config import CompletionConfig
+from amodal.conditions.matching.config import MatchingConfig
 from amodal.experiment.folders import claim
 from amodal.experiment.log import make_row
 from amodal.experiment.window.events import Event
@@ -62,6 +63,35 @@ def costs(screen, record):
     return np.percentile(frames_s, [50, 95]) / FRAME_S, max(before_s)
 
 
+def matching_costs(screen, data):
+    """The same for the three pictures of a matching trial."""
+    from amodal.experiment.window.toolkit import gl
+
+    rows, before_s, frames_s = [{"distractor": "same", "trials": 1}], [], []
+    config = MatchingConfig(task="matching", conditions=rows, groups={"occluded": [True]})
+    with claim(data, "cloth", config, "pilot") as record:
+        for _ in range(10):
+            start_s = time.perf_counter()
+            painted = screen.paint(record.task.upcoming().scene)
+            before_s.append(time.perf_counter() - start_s)
+            for _ in range(60):
+                gl.glFinish()
+                start_s = time.perf_counter()
+                screen.draw(*painted)
+                gl.glFinish()
+                frames_s.append(time.perf_counter() - start_s)
+                screen.win.flip()
+    return np.percentile(frames_s, [50, 95]) / FRAME_S, max(before_s)
+
+
+def show(name, shares, before_s):
+    print(
+        f"{name}: a frame {shares[0]:.2f} ({shares[1]:.2f} at the 95th percentile); preparing at "
+        f"most {before_s * 1e3:.0f} ms",
+        flush=True,
+    )
+
+
 def main():
     with ExitStack() as stack:
         display = use_a_screen(stack) | {"background": "#bababa"}
@@ -79,12 +109,8 @@ def main():
             )
             screen = screen or stack.enter_context(open_screen(config))
             with claim(data, f"P{number}", config, "pilot") as record:
-                (median, high), before_s = costs(screen, record)
-            print(
-                f"{', '.join(map(str, case.values()))}: a frame {median:.2f} ({high:.2f} at the "
-                f"95th percentile); preparing at most {before_s * 1e3:.0f} ms",
-                flush=True,
-            )
+                show(", ".join(map(str, case.values())), *costs(screen, record))
+        show("matching", *matching_costs(screen, data))
 
 
 if __name__ == "__main__":
