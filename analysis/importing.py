@@ -138,6 +138,11 @@ def not_yet_there(made: Iterable[Made], data: Path, table: Path) -> list[tuple[P
                 f"{there.folder} exists, with other trials than {table} gives. Import into another "
                 "--out folder, or give that participant another ID or session."
             )
+        elif there.task.fingerprint != info.fingerprint:
+            raise InputError(
+                f"{there.folder} has these trials already, with other stimuli or none. Import into "
+                "another --out folder."
+            )
     return new
 
 

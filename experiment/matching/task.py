@@ -123,14 +123,12 @@ class MatchingTask(Task):
         return MatchingTrial(row, 0 < before["block"] < row["block"], self)
 
     def derived(self, trial: MatchingTrial, response: Row) -> Row:
-        name = next(iter(self.responses))
+        name = "correct" if IMPORTED in self._plan else "chose_right"
         if response[name] not in (0, 1):
             raise ValueError(f"{name} is neither 0 nor 1")
-        return {
-            "correct": response.get(
-                "correct", int(response[name] == trial.columns.get("match_right"))
-            )
-        }
+        if name == "correct":
+            return {}
+        return {"correct": int(response[name] == trial.columns["match_right"])}
 
     def advance(self, row: Row) -> None:
         self._answered += 1

@@ -1,12 +1,15 @@
 """The matching task through the commands: simulate, analyze, export and import-data."""
 
 import json
+from itertools import product
 from zipfile import ZipFile
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
 from matching_cohorts import table
+from PIL import Image
 
 from amodal.analysis.cohort import gather
 from amodal.analysis.commands import import_data
@@ -138,6 +141,28 @@ A,s1,1,1.5,same,1,0.75
 A,s2,1,1.5,different,0,
 B,s1,0,,same,1,1.25
 """
+
+
+def test_pictures_of_any_kind_become_grey_squares_and_are_never_silently_dropped(tmp_path):
+    (tmp_path / "t.csv").write_text(CLEAN)
+    kinds = {
+        "bare.jpg": Image.new("RGB", (60, 30), (90, 90, 90)),
+        "cloth.tif": Image.fromarray(np.full((900, 900), 90 * 257, np.uint16)),
+        "match.PNG": Image.new("LA", (50, 50), (180, 128)),
+        "distractor.bmp": Image.new("L", (20, 40), 90).convert("P"),
+    }
+    for name, (ending, image) in product(("S1", "s2"), kinds.items()):
+        image.save(tmp_path / f"{name}_{ending}")
+    import_data(tmp_path / "t.csv", tmp_path / "data", "matching", stimuli=tmp_path)
+    archive = gather(tmp_path / "data").sessions[0].task.archive
+    found = [archive.picture("s1", name.split(".")[0]) for name in kinds]
+    assert [own.shape for own in found] == [(60, 60), (400, 400), (50, 50), (40, 40)]
+    assert all((own == 90).all() for own in found)
+    assert "no meshes, so these observers" in said(tmp_path / "data", models="synthesis-pixels")
+
+    import_data(tmp_path / "t.csv", tmp_path / "bare", "matching")
+    with pytest.raises(InputError, match="with other stimuli or none"):
+        import_data(tmp_path / "t.csv", tmp_path / "bare", "matching", stimuli=tmp_path)
 
 
 def test_a_table_as_a_lab_types_it_is_the_clean_one(tmp_path):
