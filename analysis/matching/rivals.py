@@ -177,7 +177,7 @@ def _iterations(study: Results) -> Section | None:
             folded=True,
         ),
     ]
-    conclusions, cautions = [], []
+    conclusions, cautions = list[str](), list[str]()
     if len(best := study.by_group(Group.best_iterations)):
         caption = "The iteration whose accuracies by stimulus are nearest to the participants'."
         blocks.append(Table("best-iterations", caption, best))
