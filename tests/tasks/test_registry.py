@@ -71,7 +71,15 @@ def test_it_runs_in_the_window_and_resumes(lab):
         (["--help"], ("numpy", "pandas", "pydantic", "motion", "matching")),
         (
             ["check", "--config", "studies/short.yaml"],
-            ("motion", "matching", "objects", "trimesh", "sklearn", "psychopy", "amodal.models"),
+            (
+                "motion",
+                "matching",
+                "stimuli.objects",
+                "trimesh",
+                "sklearn",
+                "psychopy",
+                "amodal.models",
+            ),
         ),
         (["check", "--config", "studies/motion.yaml"], ("conditions.completion", "psychopy")),
     ],
