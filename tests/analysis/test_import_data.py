@@ -195,7 +195,7 @@ def test_every_command_reads_people_who_saw_different_stimuli(lab, tmp_path):
     table.loc[table.index[:3], "response"] = "NA"
     table[[*PLAIN, "light", "rt_s"]].to_csv(tmp_path / "t.csv", index=False)
     data = tmp_path / "data"
-    completion.import_data(tmp_path / "t.csv", lab[2], data, factor=["light"])
+    commands.import_data(tmp_path / "t.csv", data, shapes=lab[2], factor=["light"])
     assert pd.read_csv(next(data.glob("*/*/stimuli.csv")))["stimulus"].nunique() <= 40
     completion.predict(data, tmp_path / "p.csv", MODELS)
     assert len(pd.read_csv(tmp_path / "p.csv")) == 157 * 2
