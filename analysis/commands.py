@@ -9,6 +9,8 @@ from amodal import tasks
 from amodal.common.console import say
 from amodal.common.errors import InputError
 
+_FLAGS = {"settings": "--set", "effects": "--effect"}  # the others are spelt as their names
+
 Data = Annotated[Path, Argument(help="A data folder, or one session's folder.")]
 Models = Annotated[
     str | None,
@@ -84,7 +86,7 @@ def analyze(
     with replacing(out) as folder:
         cohort = gather(data, kinds=kinds, study=study, exclude=exclude or (), rename=rename or ())
         task = tasks.find(cohort.task)
-        given = _given(
+        given = given_options(
             cohort.task,
             f"{data} holds",
             models=models,
@@ -182,7 +184,7 @@ def import_data(
     if not tasks.exists(task := task.strip().lower()) or not tasks.find(task).importer:
         able = [each for each in tasks.names() if tasks.find(each).importer]
         raise InputError(f"--task {task}: only tables of {' or '.join(able)} can be imported.")
-    given = _given(
+    given = given_options(
         task,
         "This is",
         shapes=shapes,
@@ -197,10 +199,10 @@ def import_data(
     )
 
 
-def _given(task: str, opening: str, **options: Any) -> dict[str, Any]:
+def given_options(task: str, opening: str, **options: Any) -> dict[str, Any]:
     """The options that the user gave, which must all be the task's."""
     given = {name: value for name, value in options.items() if value is not None}
     if unfit := [name for name in given if name not in tasks.find(task).options]:
-        flags = ("--set" if name == "settings" else f"--{name.replace('_', '-')}" for name in unfit)
+        flags = (_FLAGS.get(name, f"--{name.replace('_', '-')}") for name in unfit)
         raise InputError(f"{opening} the {task} task. Leave out {', '.join(flags)}.")
     return given

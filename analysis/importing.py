@@ -75,6 +75,26 @@ def read_columns(
     return table.noted(), {ours: theirs for ours, theirs in source.items() if theirs in table.frame}
 
 
+def answered(path: Path, answers: pd.DataFrame, notes: list[str]) -> pd.Index:
+    """The lines that have all these cells. The others are counted in the notes."""
+    empty = answers.map(str.casefold).isin(MISSING).any(axis=1)
+    if empty.all():
+        raise InputError(f"{path}: there is no answered trial under the header.")
+    if empty.any():
+        notes.append(
+            f"{empty.sum():,} rows of {path.name} had no answer and were left out (first: line "
+            f"{empty.idxmax()})."
+        )
+    return answers.index[~empty]
+
+
+def from_one(sessions: pd.Series, notes: list[str]) -> pd.Series:
+    if not (sessions == 0).any():
+        return sessions
+    notes.append("The table counts sessions from 0. Here they count from 1.")
+    return sessions + 1
+
+
 def participant_ids(path: Path, typed: pd.Series) -> pd.Series:
     ids: dict[str, str] = {}
     known: dict[str, str] = {}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from amodal import tasks
-from amodal.analysis.commands import Settings
+from amodal.analysis.commands import Settings, given_options
 from amodal.common.console import progress, say
 from amodal.common.errors import InputError
 from amodal.experiment.commands import DEFAULT_CONFIG, ConfigFile, DataFolder, data_folder
@@ -17,12 +17,7 @@ if TYPE_CHECKING:
     from amodal.conditions.schema import StudyConfig
 
 
-_FLAGS = {
-    "settings": "--set",
-    "effects": "--effect",
-    "tangent_noise": "--tangent-noise",
-    "tangent_bias": "--tangent-bias",
-}
+_OF_SOME_TASKS = ("settings", "effects", "tangent_noise", "tangent_bias")
 
 Effects = Annotated[
     list[str] | None,
@@ -89,12 +84,7 @@ def simulate(
 
     require_same_stimuli(data, config, "simulated")
     task = tasks.find(config.task)
-    if unfit := [
-        flag
-        for key, flag in _FLAGS.items()
-        if more.get(key) is not None and key not in task.options
-    ]:
-        raise InputError(f"This is the {config.task} task. Leave out {', '.join(unfit)}.")
+    given_options(config.task, "This is", **{key: more.get(key) for key in _OF_SOME_TASKS})
     population: Population = task.load("observers")(config, Recipe(observer, **more))
     folders = []
     for number in progress(range(1, participants + 1), "Simulating"):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amodal.analysis.report.words import number, p_value
+from amodal.analysis.report.words import number
 from amodal.conditions.fields import UNLIMITED
 
 ALPHA = 0.05
@@ -10,10 +10,6 @@ ALPHA = 0.05
 
 def percent(share: float) -> str:
     return f"{number(100 * share, 1)}%"
-
-
-def said_p(p: float) -> str:
-    return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
 
 
 def where(factor: str, level: Any) -> str:

@@ -10,11 +10,11 @@ from amodal.analysis.dictionary import HUMAN
 from amodal.analysis.matching import figures, people, rivals
 from amodal.analysis.matching.inference import FACTORS, Model
 from amodal.analysis.matching.methods import methods
-from amodal.analysis.matching.people import GROUP, TIMED_S, WINDOW
-from amodal.analysis.matching.phrases import ALPHA, group_of, percent, said_p, where
+from amodal.analysis.matching.people import TIMED_S, WINDOW
+from amodal.analysis.matching.phrases import ALPHA, group_of, percent, where
 from amodal.analysis.matching.results import Results
 from amodal.analysis.report.page import Block, Plot, Section, Table
-from amodal.analysis.report.words import counted, interval, listed, number
+from amodal.analysis.report.words import counted, interval, listed, number, said_p
 from amodal.models.matching.registry import resolve
 
 _NAMES = {
@@ -37,7 +37,7 @@ def sections(
 
 
 def _accuracy(study: Results) -> Section:
-    summary, cells = study.summary(GROUP), study.summary([*FACTORS])
+    summary, cells = study.by_condition, study.summary([*FACTORS])
     own = summary[summary["system"] == HUMAN].sort_values("accuracy")
     ends = [f"{percent(row.accuracy)} ({group_of(row)})" for row in own.itertuples()]
     span = f"ranged from {ends[0]} to {ends[-1]}" if ends[1:] else f"was {ends[0]}"

@@ -100,6 +100,10 @@ class Results:
     def correlations(self) -> pd.DataFrame:
         return self.by_group(Group.correlations)
 
+    @cached_property
+    def by_condition(self) -> pd.DataFrame:
+        return self.summary(GROUP)
+
     def summary(self, by: list[str]) -> pd.DataFrame:
         """People's rows, and then each observer's final accuracy on the same stimuli."""
         rows, cells = [], self.trials.groupby(by)["stimulus"].unique()

@@ -32,7 +32,7 @@ def _observers(study: Results, models: str | None) -> Section:
     cautions = list(_left_out(study, models))
     if not study.answers:
         return Section("Observers", ["None was run."], cautions=cautions)
-    summary, conclusions = study.summary(GROUP), []
+    summary, conclusions = study.by_condition, []
     for occluded, own in summary[summary["system"] != HUMAN].groupby("occluded"):
         means = own.groupby("system", sort=False)["accuracy"].mean()
         told = listed(f"{name} {percent(mean)}" for name, mean in means.items())
@@ -158,7 +158,7 @@ def _agreeing(within: pd.DataFrame, pairs: pd.DataFrame, who: str) -> list[str]:
 def _iterations(study: Results) -> Section | None:
     if (curves := study.iterations()).empty:
         return None
-    summary, searches = study.summary(GROUP), study.searches()
+    summary, searches = study.by_condition, study.searches()
     draw = partial(
         figures.iterations,
         curves,

@@ -8,7 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from amodal.analysis.importing import MISSING, YES_NO, participant_ids, read_columns, renamed
+from amodal.analysis.importing import (
+    MISSING,
+    YES_NO,
+    answered,
+    from_one,
+    participant_ids,
+    read_columns,
+    renamed,
+)
 from amodal.common.errors import InputError
 from amodal.common.numbers import parse_number
 from amodal.common.tables import Table
@@ -78,15 +86,8 @@ class _Cells:
 def read_trials(path: Path, columns: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
     """The trials, indexed by their line, and what the analyst should know of the reading."""
     table, source = read_columns(path, REQUIRED, KNOWN, renamed(columns, KNOWN))
-    empty, notes = table.frame[source["correct"]].str.casefold().isin(MISSING), []
-    if empty.any():
-        notes.append(
-            f"{empty.sum():,} rows of {path.name} had no answer and were left out (first: line "
-            f"{empty.idxmax()})."
-        )
-    cells = _Cells(table, source, table.frame.index[~empty.to_numpy(bool)])
-    if cells.lines.empty:
-        raise InputError(f"{path}: there is no answered trial under the header.")
+    notes: list[str] = []
+    cells = _Cells(table, source, answered(path, table.frame[[source["correct"]]], notes))
     if "distractor" in source and cells.typed("distractor").str.casefold().isin(MISSING).all():
         del source["distractor"]
     durations = cells.seconds("duration", (*MISSING, UNLIMITED, "inf"))
@@ -111,9 +112,7 @@ def read_trials(path: Path, columns: Sequence[str]) -> tuple[pd.DataFrame, list[
         _require_clear_blanks(path, rows, cells.typed(timed[0]).str.casefold().isin(MISSING))
     else:
         notes.append("The table has no column duration_s, so all viewing counts as unlimited.")
-    if (rows["session"] == 0).any():
-        rows["session"] += 1
-        notes.append("The table counts sessions from 0. Here they count from 1.")
+    rows["session"] = from_one(rows["session"], notes)
     if "trial" not in source:
         notes.append("The table has no column trial, so its rows' order stands for the trials'.")
     if ignored := [name for name in table.frame if name not in source.values()]:

@@ -10,7 +10,7 @@ from amodal.analysis.motion import figures, groups
 from amodal.analysis.motion.methods import methods
 from amodal.analysis.motion.results import NONE, SET, Results, Run
 from amodal.analysis.report.page import Block, Plot, Section, Table
-from amodal.analysis.report.words import counted, interval, listed, number, p_value
+from amodal.analysis.report.words import counted, interval, listed, number, said_p
 
 PANELS = 24  # participants in one figure
 Value = TypeVar("Value")
@@ -27,10 +27,6 @@ def _pages(name: str, by_person: dict[str, Value]) -> Iterator[tuple[str, dict[s
     for start in range(0, len(items), PANELS):
         suffix = f"-{start // PANELS + 1}" if start else ""
         yield name + suffix, dict(items[start : start + PANELS])
-
-
-def _p(p: float) -> str:
-    return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
 
 
 def _noted(table: pd.DataFrame, what: str) -> list[str]:
@@ -136,7 +132,7 @@ def _sampling(results: Results) -> Section | None:
         conclusions.insert(
             0,
             f"Sub-sampling {verdict} the mean angle: F({row.df1}, {row.df2}) = {number(row.F, 2)}, "
-            f"ε = {number(row.epsilon, 2)}, {_p(row.p)}.",
+            f"ε = {number(row.epsilon, 2)}, {said_p(row.p)}.",
         )
     if len(anova):
         caption = (
@@ -177,7 +173,7 @@ def _sensitivity(results: Results) -> Section | None:
             )
         tests = groups.sensitivity_tests(both)
         for row in tests.itertuples():
-            value = f"{interval(row.estimate, row.low, row.high, 2)}, {_p(row.p)}"
+            value = f"{interval(row.estimate, row.low, row.high, 2)}, {said_p(row.p)}"
             conclusions.append(
                 f"The rank correlation of the evidence ratio with the threshold's SD was {value} "
                 f"(n = {len(both)}). It is negative if the less sensitive lean to linear."

@@ -17,6 +17,10 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else number(p)
 
 
+def said_p(p: float) -> str:
+    return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
+
+
 def interval(value: float, low: float, high: float, digits: int = 3) -> str:
     if pd.isna(low):
         return number(value, digits)

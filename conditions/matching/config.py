@@ -25,9 +25,7 @@ from amodal.conditions.schema import Display, Fault, StudyConfig, Text
 from amodal.stimuli.objects.meshes import ENDINGS
 from amodal.stimuli.objects.shelves import BUILT_IN, EVERYDAY, mesh_files
 
-MOST_PIXELS = (
-    400 * 400 * 1500
-)  # in all the pictures of one kind: then a session's file is too large
+MOST_PIXELS = 400 * 400 * 1500  # in all pictures of one kind; more would overfill a session's file
 SPACING = 1.04  # from one picture's centre to the next, in sides
 
 

@@ -15,7 +15,7 @@ from amodal.analysis.completion.importing.outlines import Outlines
 from amodal.analysis.completion.importing.reading import Reading, with_gaps
 from amodal.analysis.completion.importing.sessions import Import
 from amodal.analysis.completion.importing.table import read_trials
-from amodal.analysis.importing import Request, written
+from amodal.analysis.importing import Request, from_one, written
 from amodal.analysis.report.style import GREY, legend, panels, render, styled
 from amodal.analysis.report.words import counted, listed
 from amodal.common.console import say, show_table
@@ -81,9 +81,7 @@ def prepare(
         )
     usual = {"session": 1, "trial": 0, "practice": 0}
     rows = rows[~lost].assign(**{key: value for key, value in usual.items() if key not in rows})
-    if (rows["session"] == 0).any():
-        rows["session"] += 1
-        trials.notes.append("The table counts sessions from 0. Here they count from 1.")
+    rows["session"] = from_one(rows["session"], trials.notes)
     rows["practice"] = rows["practice"].clip(0, 1)
     if "shape_class" not in rows:
         rows["shape_class"] = [

@@ -13,6 +13,7 @@ from amodal.analysis.completion import levels
 from amodal.analysis.importing import (
     MISSING,
     YES_NO,
+    answered,
     column_name,
     participant_ids,
     read_columns,
@@ -69,15 +70,8 @@ def read_trials(path: Path, columns: Sequence[str], factors: Sequence[str]) -> T
     _require_columns(path, frame)
     answers = ["response"] if "response" in frame else ["response_x", "response_y"]
     frame = frame.drop(columns=set(_ANSWER) - set(answers), errors="ignore")
-    empty = frame[answers].map(str.casefold).isin(MISSING).any(axis=1)
-    if (frame := frame[~empty]).empty:
-        raise InputError(f"{path}: there is no answered trial under the header.")
-    notes = []
-    if empty.any():
-        notes.append(
-            f"{empty.sum():,} rows of {path.name} had no answer and were left out (first: line "
-            f"{empty.idxmax()})."
-        )
+    notes: list[str] = []
+    frame = frame.loc[answered(path, frame[answers], notes)]
     for name in frame.columns.intersection(["gap_percent"]):
         frame[name] = frame[name].str.removesuffix("%")
     if "practice" in frame:
