@@ -9,6 +9,7 @@ curve is turned back onto the chord, so each iterate is a completion and the ene
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,8 @@ _TIE = 1e-9  # of ways whose energies differ by a smaller share, the first wins
 _WAYS = 5  # of turning at the two ends, and the balloon
 _TRUST = 0.9  # in a bound that rests on a search, which may have missed a slightly lower minimum
 _LONGEST_STEP = 1.0  # radians
+_BALLOON_BELOW = 1.3  # in λ: there the short way round may have two minima
+_FOLLOWED_STEP = 2.0  # the largest ratio of λ over which a minimum is followed
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(8, -1, -1))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(8, -1, -1))
 
@@ -28,7 +31,7 @@ _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(8, -1, -1))
 @inlined
 def _cos_sin(angle: float) -> tuple[float, float]:
     """To 1e-11, by the series of half the angle. Unlike the library's, this vectorises."""
-    half = (angle - 2 * math.pi * np.floor(angle / (2 * math.pi) + 0.5)) / 2
+    half = (angle - 2 * math.pi * np.floor(angle * (0.5 / math.pi) + 0.5)) / 2
     cos = sin = 0.0
     for k in range(len(_SINE)):
         cos = cos * (half * half) + _COSINE[k]
@@ -83,15 +86,15 @@ def _newton(
         after = curve[0, i + 1] - curve[0, i] if i < n - 1 else 2 * (end - curve[0, i])
         work[1, i] = 2 * (before - after)
     multiplier = -4 * n * (curve[0, 0] - start + curve[0, n - 1] - end)
-    off, shift = -2 * by_b, 0.0
+    off, shift, share = -2 * by_b, 0.0, 1 / n
     for _ in range(_STEPS):
         negative, inverse, u, v, s = 0, 0.0, 0.0, 0.0, 0.0
         uu = uv = us = vv = vs = ss = 0.0
         for i in range(n):  # A = LDLᵀ; (u, v, s) = L⁻¹W; uu to ss = WᵀA⁻¹W
-            cos, sin = curve[1, i] / n, curve[2, i] / n
+            cos, sin = curve[1, i] * share, curve[2, i] * share
             diagonal = by_b * (4 if 0 < i < n - 1 else 6) - by_c * cos - multiplier * sin + shift
             factor = off * inverse
-            inverse = 1 / (diagonal - off * factor)
+            inverse = 1 / (diagonal - off * off * inverse)
             negative += inverse < 0
             u, v, s = work[1, i] - factor * u, -sin - factor * v, cos - factor * s
             du, dv, ds = u * inverse, v * inverse, s * inverse
@@ -113,7 +116,7 @@ def _newton(
     for i in range(n - 1, -1, -1):
         step = a * work[2, i] + b * work[3, i] + c * work[4, i] - work[5, i] * step
         work[0, i] = step
-        slope += step * (by_b * work[1, i] - by_c * curve[2, i] / n)
+        slope += step * (by_b * work[1, i] - by_c * share * curve[2, i])
     return slope
 
 
@@ -148,49 +151,79 @@ def _floor(first: float, last: float, lam: float, via_zero: bool) -> float:
     return lam + 0.9 * 4 * math.sqrt(2 * lam) * turning  # segments cost a little less than arcs
 
 
+@inlined
+def _first_guess(
+    curve: np.ndarray, bend: np.ndarray, first: float, last: float, lam: float, balloon: bool
+) -> None:
+    """End bends that fade along the curve, as they do at small angles.
+
+    At λ = 0 those go as (1 − t)(1 − 3t), so the rate of fading is then 3.
+    """
+    n = curve.shape[1]
+    fade, decay = 1.0, math.exp(-math.sqrt(lam / 2 + 9) / n)
+    for i in range(n):
+        bend[i] = fade * math.sqrt(decay) * (1 - (i + 0.5) / n)
+        fade *= decay
+    for i in range(n):
+        curve[0, i] = first * bend[i] + last * bend[n - 1 - i]
+        if balloon:  # where length is cheap, a U-turn has this second minimum
+            t = (i + 0.5) / n
+            curve[0, i] = first + (last - first) * (t - 0.5 * _cos_sin(2 * math.pi * t)[1])
+
+
+@inlined
+def _fresh(n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Room for a curve and its steps. By way: the excess, whether it has a trail, and that trail.
+
+    A trail is the directions at the last λ, and their change from the λ before.
+    """
+    followed, trail = np.zeros(_WAYS, np.bool_), np.empty((_WAYS, 2, n))
+    return np.empty((3, n)), np.empty((6, n)), np.zeros(_WAYS), followed, trail
+
+
 @helper
-def _least(start: float, end: float, lam: float, points: np.ndarray, excess: np.ndarray) -> float:
+def _least(start: float, end: float, lam: float, points: np.ndarray, state: Any) -> float:
     """Fill `points` with the least-energy curve from (0, 0) to (1, 0); return its energy.
 
     The end directions are in [−π, π]. Each can be reached by turning left or right, and the long
     way round can cost less, so all four ways are tried unless a bound rules them out.
     A way's `excess` of energy over λ never falls as λ grows, so a smaller λ's is such a bound too.
+    Where a way has only one minimum, the search for it starts from that at the smaller λ.
     """
-    n = len(points) - 1
-    curve, work, least = np.empty((3, n)), np.empty((6, n)), math.inf
+    curve, work, excess, followed, trail = state
+    n, least = len(points) - 1, math.inf
     for way in range(_WAYS if lam < 1 else _WAYS - 1):
         first = start - math.copysign(2 * math.pi, start) * (way & 1)
         last = end - math.copysign(2 * math.pi, end) * (way >> 1 & 1)
-        if max(_floor(first, last, lam, way == 3), lam + _TRUST * excess[way]) > least:
+        known, followed[way] = followed[way], False
+        if lam + _TRUST * excess[way] > least or _floor(first, last, lam, way == 3) > least:
             continue
-        # Start from end bends that fade along the curve, as they do at small angles. At λ = 0
-        # those go as (1 − t)(1 − 3t), so the rate of fading is then 3.
-        fade, decay = 1.0, math.exp(-math.sqrt(lam / 2 + 9) / n)
-        for i in range(n):
-            work[0, i] = fade * math.sqrt(decay) * (1 - (i + 0.5) / n)
-            fade *= decay
-        for i in range(n):
-            curve[0, i] = first * work[0, i] + last * work[0, n - 1 - i]
-            if way == 4:  # where length is cheap, a U-turn has a second minimum: a wide balloon
-                t = (i + 0.5) / n
-                curve[0, i] = first + (last - first) * (t - 0.5 * _cos_sin(2 * math.pi * t)[1])
+        if known:
+            for i in range(n):
+                curve[0, i] = trail[way, 0, i] + trail[way, 1, i]
+        else:
+            _first_guess(curve, work[0], first, last, lam, way == 4)
         energy = _descend(curve, work, first, last, lam)
         excess[way] = energy - lam if energy < math.inf else 0.0
+        followed[way] = energy < math.inf and (lam >= _BALLOON_BELOW or 0 < way < 4)
+        for i in range(n):
+            trail[way, 1, i] = curve[0, i] - trail[way, 0, i] if known else 0.0
+            trail[way, 0, i] = curve[0, i]
         if energy < least * (1 - _TIE):
-            least, reach = energy, 0.0
+            least, x, y = energy, 0.0, 0.0
             points[0, 0] = points[0, 1] = 0.0
             for i in range(n):
-                reach += curve[1, i]
-            for i in range(n):
-                points[i + 1, 0] = points[i, 0] + curve[1, i] / reach
-                points[i + 1, 1] = points[i, 1] + curve[2, i] / reach
+                x, y = x + curve[1, i], y + curve[2, i]
+                points[i + 1, 0], points[i + 1, 1] = x, y
+            for i in range(n + 1):
+                points[i, 0], points[i, 1] = points[i, 0] / x, points[i, 1] / x
     return least
 
 
 @kernel("f8(f8, f8, f8, f8[:, ::1])")
 def solve(start: float, end: float, lam: float, points: np.ndarray) -> float:
     """`_least` for one λ alone."""
-    return _least(start, end, lam, points, np.zeros(_WAYS))
+    return _least(start, end, lam, points, _fresh(len(points) - 1))
 
 
 @kernel("void(f8[:, ::1], f8[::1], f8, f8[:, ::1], f8[:, ::1])")
@@ -198,12 +231,12 @@ def sweep(
     angles: np.ndarray, lams: np.ndarray, at: float, points: np.ndarray, offsets: np.ndarray
 ) -> None:
     """Fill in the offset at x = `at`, in chords, by end directions (row) and λ (column)."""
-    found, excess = np.empty(len(points)), np.zeros(_WAYS)
+    found, state = np.empty(len(points)), _fresh(len(points) - 1)
     for row in range(len(angles)):
         for column in range(len(lams)):
-            if column == 0 or lams[column] < lams[column - 1]:
-                excess[:] = 0.0
-            count, energy = 0, _least(angles[row, 0], angles[row, 1], lams[column], points, excess)
+            if column == 0 or not 1 <= lams[column] / lams[column - 1] <= _FOLLOWED_STEP:
+                state = _fresh(len(points) - 1)
+            count, energy = 0, _least(angles[row, 0], angles[row, 1], lams[column], points, state)
             for i in range(len(points) - 1):
                 x, next_x = points[i, 0] - at, points[i + 1, 0] - at
                 if (x < 0) != (next_x < 0):
