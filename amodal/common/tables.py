@@ -4,9 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from amodal.common.numbers import decimal_marks, parse_number
 LIMIT_MB = 200
 HEADER_WITHIN_LINES = 50
 SEPARATORS = ",;\t|"
+_PLAIN_NUMBERS = re.compile(r"[0-9.eE+-]*")
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
@@ -56,9 +58,10 @@ class Table:
 
     def numbers(self, column: str) -> NDArray[np.float64]:
         cells = self.frame[column]
-        values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-        if np.isfinite(values).all() and not self.has_commas:
-            return np.array(cells.tolist(), dtype=float)  # exact to the last digit
+        if not self.has_commas and _PLAIN_NUMBERS.fullmatch("".join(texts := cells.tolist())):
+            with suppress(ValueError):
+                if np.isfinite(values := np.array(texts, dtype=float)).all():
+                    return values
         return np.array([self._number(line, column, cell) for line, cell in cells.items()])
 
     def _number(self, line: Any, column: str, cell: str) -> float:
@@ -112,26 +115,26 @@ def parse_table(path: Path, required: Sequence[str], text: str, encoding: str = 
     first, separator, header = _find_header(path, lines, required)
     body = (line.replace("\t", " ").lstrip(" ") for line in lines) if separator == " " else lines
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
-    rows, width = {}, len(header)
+    width = len(header)
     try:
-        for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
-                rows[first + reader.line_num] = cells
+        rows = {first + reader.line_num: cells for cells in reader if "".join(cells).strip()}
     except csv.Error as error:
         line = first + reader.line_num
         raise InputError(f"{path}, line {line}: {error}. Check the quote marks.") from None
     if _has_row_names(list(rows.values()), width):
         header, width = ["", *header], width + 1
-    for line, cells in rows.items():
-        if any(cells[width:]):
+    for line in [line for line, cells in rows.items() if len(cells) != width]:
+        if "".join((cells := rows[line])[width:]).strip():
             raise InputError(
                 f"{path}, line {line}: {len(cells)} cells under a header of {width}. "
                 f"Remove the extra ones, or put quotes around a value that holds '{separator}'."
             )
         cells[width:] = [""] * (width - len(cells))
-    frame = pd.DataFrame(list(rows.values()), list(rows), header, dtype=object)
-    frame = frame.loc[:, frame.columns != ""]
-    cells_text = "".join(frame.to_numpy().ravel())
+    grid = np.fromiter(map(str.strip, chain.from_iterable(rows.values())), object)
+    named = [i for i, name in enumerate(header) if name]
+    grid = grid.reshape(-1, width)[:, named]
+    frame = pd.DataFrame(grid, np.fromiter(rows, int), [header[i] for i in named], dtype=object)
+    cells_text = "".join(grid.ravel().tolist())
     frame = frame.map(_unescape) if "'" in cells_text else frame
     return Table(path, frame, "," in cells_text, encoding)
 
@@ -139,8 +142,8 @@ def parse_table(path: Path, required: Sequence[str], text: str, encoding: str = 
 def _has_row_names(rows: list[list[str]], width: int) -> bool:
     """R's write.table numbers the rows, in a first column that the header does not count."""
     return (
-        all(len(row) == width + 1 and re.fullmatch(r"\d{1,9}", row[0]) for row in rows)
-        and any(row[-1] for row in rows)
+        all(len(row) == width + 1 and re.fullmatch(r"\d{1,9}", row[0].strip()) for row in rows)
+        and any(row[-1].strip() for row in rows)
         and all(int(a[0]) < int(b[0]) for a, b in pairwise(rows))
     )
 

@@ -12,11 +12,14 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import models, overload, register_model
 
 from amodal.models.compiled.kernels import helper
 
 WIDTH = 16
+# Whether one register holds all the lanes, on the processor that numba compiles for.
+WIDE = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
 intrinsic: Any = extending.intrinsic  # its stubs do not know that it drops the first parameter
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 

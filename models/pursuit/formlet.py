@@ -56,7 +56,7 @@ def search(start: Complex, target: Complex, count: int) -> np.ndarray:
     if not np.abs([start[: len(target)], target]).max() < _LARGEST:
         raise ModelFailure("the dots' coordinates are too large or too small to compute with")
     places = np.empty((count, 3))
-    return places[: find_formlets(start.copy(), target, places, EXACT)]
+    return places[: find_formlets(start[: len(target)].copy(), target, places, EXACT)]
 
 
 def deform(start: Complex, target: Complex, places: np.ndarray) -> tuple[Complex, np.ndarray]:

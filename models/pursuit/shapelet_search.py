@@ -5,10 +5,22 @@ the residual is folded about μ first; the waves' low rank over σ saves most of
 come near the best are scored again in float64, so the choice is that of a plain search.
 """
 
+from typing import Any
+
 import numpy as np
 
-from amodal.models.compiled.kernels import helper, kernel
-from amodal.models.compiled.lanes import WIDTH, any_above, fma, greater, load, spread, store, zeros
+from amodal.models.compiled.kernels import helper, inlined, kernel
+from amodal.models.compiled.lanes import (
+    WIDE,
+    WIDTH,
+    any_above,
+    fma,
+    greater,
+    load,
+    spread,
+    store,
+    zeros,
+)
 
 ROWS = 6  # matrix rows per pass: their sums fill the registers of a 256-bit processor
 _NEAR = 0.998  # the share of the best float32 score that earns an exact one
@@ -16,18 +28,27 @@ _TIE = 1 + 1e-10  # of atoms this close the first wins, whatever the rounding
 _PAIR = 2 * WIDTH  # a row of the work arrays: x for sixteen μ, then y
 
 
+@inlined
+def _accumulated(by: np.ndarray, x: Any, sums: Any) -> Any:
+    a, b, c = fma(by[0], x, sums[0]), fma(by[1], x, sums[1]), fma(by[2], x, sums[2])
+    return a, b, c, fma(by[3], x, sums[3]), fma(by[4], x, sums[4]), fma(by[5], x, sums[5])
+
+
 @helper
 def _multiply(matrix: np.ndarray, spans: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
+    """A wide processor has registers enough to take x and y in one pass."""
+    zero = spread(0.0)
     for group in range(len(spans)):
-        i = group * ROWS
-        for axis in range(0, _PAIR, WIDTH):
-            a = b = c = d = e = f = spread(0.0)
+        for axis in range(0, WIDTH if WIDE else _PAIR, WIDTH):
+            own = beside = (zero, zero, zero, zero, zero, zero)
             for j in range(max(spans[group, 0], 0), spans[group, 1]):
-                x, by = load(rows, j * _PAIR + axis), matrix[group, j]
-                a, b, c = fma(by[0], x, a), fma(by[1], x, b), fma(by[2], x, c)
-                d, e, f = fma(by[3], x, d), fma(by[4], x, e), fma(by[5], x, f)
-            for k, value in enumerate((a, b, c, d, e, f)):
-                store(out, (i + k) * _PAIR + axis, value)
+                own = _accumulated(matrix[group, j], load(rows, j * _PAIR + axis), own)
+                if WIDE:
+                    beside = _accumulated(matrix[group, j], load(rows, j * _PAIR + WIDTH), beside)
+            for k in range(ROWS):
+                store(out, (group * ROWS + k) * _PAIR + axis, own[k])
+                if WIDE:
+                    store(out, (group * ROWS + k) * _PAIR + WIDTH, beside[k])
 
 
 @helper
