@@ -1,9 +1,9 @@
-"""Running one model's jobs on all cores."""
+"""Running the models' jobs on all cores."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from operator import call
+from operator import itemgetter
 from typing import TypeVar
 
 from amodal.common.console import progress
@@ -28,17 +28,29 @@ def one_thread_each() -> AbstractContextManager[object]:
 
 
 def run_jobs(
-    model: Model, jobs: Sequence[Callable[[], Part]], workers: int | None = None
-) -> Iterator[Part]:
-    """Threads suffice, because the compiled code releases the interpreter's lock."""
+    work: Mapping[Model, Sequence[Callable[[], Part]]], workers: int | None = None
+) -> dict[Model, list[Part]]:
+    """Each model's results, in order.
+
+    Threads suffice, because the compiled code releases the interpreter's lock. The models take
+    turns, so that one's compiled search runs while another is busy in Python.
+    """
     from joblib import cpu_count
 
-    if not model.built_in:
-        yield from progress(map(call, jobs), model.name, len(jobs))
-        return
-    pool = ThreadPoolExecutor(workers or cpu_count())
-    with one_thread_each():
-        try:
-            yield from progress(pool.map(call, jobs), model.name, len(jobs))
-        finally:
-            pool.shutdown(cancel_futures=True)
+    parts: dict[Model, list[Part]] = {model: [] for model in work}
+    turns = []
+    for model, jobs in work.items():
+        if model.built_in:
+            turns += [(i / len(jobs), model, job) for i, job in enumerate(jobs)]
+        else:
+            parts[model] = [job() for job in progress(jobs, model.name)]
+    if turns:
+        pool = ThreadPoolExecutor(workers or cpu_count())
+        with one_thread_each():
+            try:
+                begun = [(m, pool.submit(job)) for _, m, job in sorted(turns, key=itemgetter(0))]
+                for model, future in progress(begun, "Running the models"):
+                    parts[model].append(future.result())
+            finally:
+                pool.shutdown(cancel_futures=True)
+    return parts

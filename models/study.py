@@ -55,8 +55,9 @@ def predict(
     listed, chosen = list(cases), resolve(models)
     if len({case.name for case in listed}) < len(listed):
         raise InputError("Two stimuli have the same name. Give each its own.")
-    study = _Study(sorted(listed, key=lambda case: case.name), training, workers)
-    results = {model.name: study.run(model) for model in chosen}
+    study = _Study(sorted(listed, key=lambda case: case.name), training)
+    parts = run_jobs({model: study.jobs(model) for model in chosen}, workers)
+    results = {model.name: study.joined(model, parts[model]) for model in chosen}
     rows, curves = [], {}
     for case in listed:
         for name, (outcomes, _) in results.items():
@@ -84,7 +85,6 @@ Part = tuple[Outcomes, dict[str, Any] | None]  # with the record of their traini
 class _Study:
     cases: Sequence[Case]
     training: Mapping[str, Shapes]
-    workers: int | None
     shapes: dict[tuple[str, int], Any] = field(default_factory=dict)
     lock: Lock = field(default_factory=Lock)
 
@@ -94,6 +94,10 @@ class _Study:
         for case in self.cases:
             groups[_condition(case)].append(case)
         return dict(sorted(groups.items()))
+
+    @cached_property
+    def original(self) -> dict[Case, Case]:
+        return originals(self.cases)
 
     @cached_property
     def original_in_condition(self) -> dict[Case, Case]:
@@ -109,16 +113,15 @@ class _Study:
         own = [(name, sorted(shapes.items())) for name, shapes in sorted(self.training.items())]
         return cache.key_of(scored, poses, own)
 
-    def run(self, model: Model) -> tuple[Outcomes, list[Any]]:
-        """One model's outcomes, and its record of training in each condition."""
+    def jobs(self, model: Model) -> list[Callable[[], Part]]:
         if model.trained:
-            original = self.original_in_condition
-            jobs = [partial(self._trained, model, condition) for condition in self.conditions]
-        else:
-            original = originals(self.cases)
-            distinct = list(dict.fromkeys(original.values()))
-            jobs = [partial(_untrained, model, batch) for batch in batches(distinct)]
-        parts = list(run_jobs(model, jobs, self.workers))
+            return [partial(self._trained, model, condition) for condition in self.conditions]
+        distinct = list(dict.fromkeys(self.original.values()))
+        return [partial(_untrained, model, batch) for batch in batches(distinct)]
+
+    def joined(self, model: Model, parts: Sequence[Part]) -> tuple[Outcomes, list[Any]]:
+        """One model's outcomes, and its record of training in each condition."""
+        original = self.original_in_condition if model.trained else self.original
         found = {name: outcome for some, _ in parts for name, outcome in some.items()}
         outcomes = {case.name: found[original[case].name] for case in self.cases}
         return outcomes, [record for _, record in parts if record]

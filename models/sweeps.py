@@ -40,7 +40,7 @@ def sweep(cases: Sequence[Case], model: Model) -> Sweep:
     original = originals(cases)
     column = {case: i for i, case in enumerate(dict.fromkeys(original.values()))}
     jobs = [partial(job, batch) for batch in batches(list(column))]
-    offsets = np.hstack(list(run_jobs(model, jobs)))
+    offsets = np.hstack(run_jobs({model: jobs})[model])
     limits = {name: own for name, own in model.limits.items() if own and name in values}
     return Sweep(values, limits, offsets[:, [column[original[case]] for case in cases]])
 

@@ -10,6 +10,7 @@ import shutil
 import zlib
 from collections.abc import Callable
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numba
@@ -21,6 +22,7 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wra
 _INNER: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 # numba notices an edit to a kernel's own file, but not to the files here, so they name its folder.
 _EDITION = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+_ONE_AT_A_TIME = Lock()  # numba's cache folder is a setting of the whole process
 
 helper: Any = numba.njit(**_INNER)  # for functions that only compiled code calls
 inlined: Any = numba.njit(forceinline=True, **_INNER)
@@ -34,13 +36,14 @@ def kernel(signature: str) -> Callable[[Callable[..., Any]], Any]:
         if not any(folder.rglob(f"*.{function.__name__}-*")):
             say(f"Compiling {function.__name__}, this once.", stderr=True)
         settings: Any = numba.config
-        before, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
-        try:
-            return numba.njit(signature, cache=True, **_OPTIONS)(function)
-        except (OSError, EOFError, pickle.UnpicklingError):  # a full disk, or a power cut before
-            shutil.rmtree(folder, ignore_errors=True)
-            return numba.njit(signature, **_OPTIONS)(function)
-        finally:
-            settings.CACHE_DIR = before
+        with _ONE_AT_A_TIME:
+            before, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
+            try:
+                return numba.njit(signature, cache=True, **_OPTIONS)(function)
+            except (OSError, EOFError, pickle.UnpicklingError):  # a full disk, or a power cut
+                shutil.rmtree(folder, ignore_errors=True)
+                return numba.njit(signature, **_OPTIONS)(function)
+            finally:
+                settings.CACHE_DIR = before
 
     return build
