@@ -78,12 +78,15 @@ def analyze(
     cluster: Cluster = None,
 ) -> None:
     """Compare people with the models, and write a report."""
-    from amodal.analysis.cohort import gather
     from amodal.analysis.output import replacing
-    from amodal.analysis.report import writing
-    from amodal.analysis.report.page import drawing_ahead, summary
+    from amodal.analysis.report.helper import Helper
 
-    with replacing(out) as folder:
+    with replacing(out) as folder, Helper() as helper:
+        helper.start()  # so that its imports run beside these
+        from amodal.analysis.cohort import gather
+        from amodal.analysis.report import writing
+        from amodal.analysis.report.page import drawing_ahead, summary
+
         cohort = gather(data, kinds=kinds, study=study, exclude=exclude or (), rename=rename or ())
         task = tasks.find(cohort.task)
         given = given_options(
@@ -98,7 +101,7 @@ def analyze(
         )
         if given.pop("above_chance", False):
             cohort = cohort.without(task.load("guessers")(cohort))
-        with drawing_ahead(cohort.stamp):
+        with drawing_ahead(cohort.stamp, helper):
             sections = writing.write(folder, cohort, task.load("report")(cohort, **given))
     if cohort.stamp:
         say(f"{cohort.stamp}.")

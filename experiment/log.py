@@ -71,7 +71,7 @@ def replay(path: Path, info: Info, task: Task) -> list[Row]:
     file, so whatever a spreadsheet has changed is either undone or named.
     """
     content = whole_rows(read_bytes(path, LIMIT_MB), task)
-    table = read_table(path, columns(task)[:-1], content)
+    table = read_table(path, names := columns(task)[:-1], content)
     rows: list[Row] = []
     logged = {name: table.frame[name].tolist() for name in table.frame}
     kinds = {"trial": int, **task.responses}
@@ -94,7 +94,7 @@ def replay(path: Path, info: Info, task: Task) -> list[Row]:
             row = make_row(info, task, number, trial, {n: numbers[n][i] for n in task.responses})
         except ValueError as error:
             raise InputError(f"{where}: {error}. {_AS_WRITTEN}") from None
-        for name in columns(task)[:-1]:
+        for name in names:
             if not _agrees(name, logged[name][i], row[name], table):
                 raise InputError(
                     f"{where}: {name} is '{logged[name][i]}', but the session's plan and answers "

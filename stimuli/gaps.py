@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -60,7 +61,7 @@ class Stimulus:
         """The visible dots, in unbroken runs."""
         return [self.visible]
 
-    @property
+    @cached_property
     def shape_unit(self) -> float:
         """The mean distance of all dots from their centroid."""
         return shape_unit(self.points)

@@ -7,6 +7,7 @@ vectors, so all of them are scored in a few matrix products.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -47,14 +48,10 @@ class _Bootstrap:
         items = trials.drop_duplicates("stimulus")
         shape = items.groupby(["shape_class", "shape"], sort=False).ngroup().to_numpy()
         strata = items.drop_duplicates(["shape_class", "shape"]).groupby(CONDITION).size()
-        df, rng = (strata - 1).sum(), np.random.default_rng(0)
-
-        def weights(n: int) -> Array:
-            drawn = rng.multinomial(n, np.full(n, 1 / n), resamples if df >= MIN_DF else 0)
-            return np.vstack([np.ones(n), drawn])
-
-        by_item = np.hstack([weights(size) for size in strata])[:, shape]
-        return cls(trials, person, item, stimuli, conditions, weights(len(people)), by_item, df)
+        df = (strata - 1).sum()
+        *by_shape, by_person = _weights((*strata, len(people)), resamples if df >= MIN_DF else 0)
+        by_item = np.hstack(by_shape)[:, shape]
+        return cls(trials, person, item, stimuli, conditions, by_person, by_item, df)
 
     def _grid(self, values: Array) -> Array:
         """Per-trial values, summed by stimulus and participant."""
@@ -67,12 +64,17 @@ class _Bootstrap:
         known = np.isfinite(other)
         x, y = np.where(known, self.trials["error"], 0), np.where(known, other, 0)
         grids = [self._grid(term) for term in (known * 1.0, x, y, x * y, x * x, y * y)]
-        moments = []
+        moments, people = [], self.person_weights
         for span in self.conditions.values():
-            n, sx, sy, xy, xx, yy = (self.item_weights[:, span] @ grid[span] for grid in grids)
-            n = np.maximum(n, 1)
-            centred = xy - sx * sy / n, xx - sx * sx / n, yy - sy * sy / n
-            moments.append([np.einsum("rp,rp->r", term, self.person_weights) for term in centred])
+            n, sx, sy, xy, xx, yy = self.item_weights[:, span] @ np.array([g[span] for g in grids])
+            share = people / np.maximum(n, 1)
+            pairs = (xy, sx, sy), (xx, sx, sx), (yy, sy, sy)
+            moments.append(
+                [
+                    np.vecdot(ab, people) - np.einsum("rp,rp,rp->r", a, b, share)
+                    for ab, a, b in pairs
+                ]
+            )
         xy, xx, yy = np.array([*moments, np.sum(moments, axis=0)]).transpose(1, 0, 2)
         return xy / np.sqrt(np.where((xx > 1e-10) & (yy > 1e-10), xx * yy, np.nan))
 
@@ -85,9 +87,17 @@ class _Bootstrap:
 
     def average(self, values: Array) -> Array:
         """The mean over stimuli of (resample, stimulus) values, where they are known."""
-        weights = self.item_weights * np.isfinite(values)
-        total = weights.sum(axis=1)
-        return (np.nan_to_num(values) * weights).sum(axis=1) / np.where(total > 0, total, np.nan)
+        known = np.isfinite(values)
+        total = self.item_weights.sum(axis=1, where=known)
+        return (values * self.item_weights).sum(axis=1, where=known) / np.where(
+            total, total, np.nan
+        )
+
+
+@lru_cache(maxsize=1)  # a report's two tables have the same
+def _weights(sizes: tuple[int, ...], resamples: int) -> list[Array]:
+    rng = np.random.default_rng(0)
+    return [np.vstack([np.ones(n), rng.multinomial(n, [1 / n] * n, resamples)]) for n in sizes]
 
 
 def _by_model(predictions: pd.DataFrame, stimuli: pd.Index | pd.Series) -> dict[str, Array]:

@@ -127,10 +127,19 @@ def compare(results: Tests, of_people: bool = False) -> pd.DataFrame:
 
 def _tests(table: pd.DataFrame, finding: Finding) -> pd.DataFrame:
     """The finding's rows, with contrasts turned its way round."""
-    if "first" in table:
-        turned = table.rename(columns={"first": "second", "second": "first"})
-        table = pd.concat([table, turned.assign(estimate=-table["estimate"])], ignore_index=True)
-    return table[table[list(finding.rows)].isin(finding.rows).all(axis=1)]
+
+    def among(turn: dict[str, str]) -> pd.DataFrame:
+        wanted = [
+            [value in values for value in table[turn.get(column, column)].tolist()]
+            for column, values in finding.rows.items()
+        ]
+        return table[np.all(wanted, axis=0)]
+
+    turn = {"first": "second", "second": "first"}
+    if "first" not in table or (turned := among(turn)).empty:
+        return among({})
+    turned = turned.rename(columns=turn).assign(estimate=-turned["estimate"])
+    return pd.concat([among({}), turned], ignore_index=True)
 
 
 def _judge(tests: pd.DataFrame, finding: Finding) -> tuple[str, str]:
@@ -139,25 +148,25 @@ def _judge(tests: pd.DataFrame, finding: Finding) -> tuple[str, str]:
             "These data lack the systems, gaps, classes or participants to test it.",
             "not tested",
         )
-    significant, along = tests["p_adjusted"] < ALPHA, tests["estimate"] * finding.sign > 0
+    p, estimate = tests["p_adjusted"].to_numpy(), tests["estimate"].to_numpy()
+    significant, along = p < ALPHA, estimate * finding.sign > 0
     agree, opposite = significant & along, significant & ~along
     exceptions = {
         "Significantly opposite": opposite,
-        "Not significant": tests["p_adjusted"] >= ALPHA,
-        "Not tested": tests["p_adjusted"].isna(),
+        "Not significant": p >= ALPHA,
+        "Not tested": np.isnan(p),
     }
     ends = (
         np.format_float_positional(value, 2, fractional=False, trim="-", sign=True)
-        for value in tests["estimate"].agg(["min", "max"]).unique()
+        for value in np.unique([np.nanmin(estimate), np.nanmax(estimate)])
     )
     unit = "shape units per 1% of gap" if finding.table.startswith("slope") else "shape units"
     span = " to ".join(ends).replace("-", "−")
     text = f"Found in {agree.sum()} of {len(tests)} ({span} {unit})."
-    names = _names(tests)
     for kind, among in exceptions.items():
         if among.any():
-            text += f" {kind}." if among.all() else f" {kind}: {'; '.join(names[among])}."
-    if tests["note"].str.contains(THEIRS_ALONE).any():
+            text += f" {kind}." if among.all() else f" {kind}: {'; '.join(_names(tests)[among])}."
+    if any(THEIRS_ALONE in note for note in tests["note"].tolist()):
         text += " Holds for those who took part, not for people in general."
     if agree.any():
         return text, "agrees" if agree.all() else "partly"

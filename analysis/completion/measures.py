@@ -6,6 +6,7 @@ error (NaN where the model failed). On one stimulus, a difference of errors is a
 settings, so the errors suffice for MAD too.
 """
 
+import numpy as np
 import pandas as pd
 
 from amodal.analysis.completion.levels import CONDITION, cell
@@ -15,18 +16,41 @@ ALPHA = 0.01  # for a claim among the conclusions: a report makes several, and a
 MEASURES = ["bias", "sd", "mae", "mad"]
 
 
+def _by_stimulus(trials: pd.DataFrame) -> tuple[pd.Index, np.ndarray, np.ndarray]:
+    """The stimuli by name, each one's mean errors [participant] or NaN, and each trial's place."""
+    stimulus, names = pd.factorize(trials["stimulus"], sort=True)
+    person, people = pd.factorize(trials["participant"])
+    place, shape = np.array([stimulus, person]), (len(names), len(people))
+    return names, grid_means(place, trials["error"].to_numpy(float), shape), place
+
+
 def mean_setting(trials: pd.DataFrame) -> pd.Series:
     """People's mean error on each stimulus. Each participant counts once, repeats or not."""
-    return trials.groupby(["stimulus", "participant"])["error"].mean().groupby("stimulus").mean()
+    names, errors, _ = _by_stimulus(trials)
+    return pd.Series(known_mean(errors.T), names.rename("stimulus"), name="error")
 
 
 def others(trials: pd.DataFrame) -> pd.DataFrame:
     """For each trial, the `mean` error of the other participants on it, and their `count`."""
-    pair = trials.groupby(["stimulus", "participant"])["error"]
-    own, weight = pair.transform("mean"), 1 / pair.transform("size")
-    total = (own * weight).groupby(trials["stimulus"]).transform("sum")
-    count = weight.groupby(trials["stimulus"]).transform("sum").round() - 1
-    return pd.DataFrame({"mean": (total - own) / count.where(count > 0), "count": count})
+    _, errors, (stimulus, person) = _by_stimulus(trials)
+    count = np.isfinite(errors).sum(axis=1)[stimulus] - 1.0
+    total = np.nansum(errors, axis=1)[stimulus] - errors[stimulus, person]
+    mean = total / np.where(count > 0, count, np.nan)
+    return pd.DataFrame({"mean": mean, "count": count}, trials.index)
+
+
+def grid_means(place: np.ndarray, values: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """The mean of the known values at each [row, column] of `place`. NaN where there is none."""
+    known, size = ~np.isnan(values), shape[0] * shape[1]
+    at = place[0, known] * shape[1] + place[1, known]
+    count = np.bincount(at, minlength=size)
+    return (np.bincount(at, values[known], size) / np.where(count, count, np.nan)).reshape(shape)
+
+
+def known_mean(rows: np.ndarray) -> np.ndarray:
+    """Of each column. Unlike NumPy's, it does not warn of one that is all NaN."""
+    count = np.isfinite(rows).sum(axis=0)
+    return np.nansum(rows, axis=0) / np.where(count, count, np.nan)
 
 
 def values(trials: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:

@@ -13,7 +13,16 @@ from amodal.analysis.completion import levels
 from amodal.analysis.completion.levels import LEVELS
 from amodal.analysis.completion.measures import CONDITION, HUMAN, MEASURES, mean_setting
 from amodal.analysis.completion.quality import deviations
-from amodal.analysis.report.style import GREY, Look, legend, looks, panels, plain_log_ticks, styled
+from amodal.analysis.report.style import (
+    GREY,
+    Look,
+    legend,
+    looks,
+    outer_axes,
+    panels,
+    plain_log_ticks,
+    styled,
+)
 
 NAMES = {"bias": "Bias", "sd": "SD", "mae": "MAE", "mad": "MAD"}
 GAP_AXIS = "Gap (% of the contour)"
@@ -103,17 +112,18 @@ def by_class(summary: pd.DataFrame, people: str = HUMAN) -> Figure:
     classes = dict(zip(parts(summary), cycle(_CLASS_LINES)))
     figure, axes = panels(4 * len(systems), 4, (2.1, 1.25), sharex=True, sharey="col")
     for index, (system, look) in enumerate(systems.items()):
-        for panel, measure in zip(axes[4 * index :], MEASURES, strict=False):
-            panel.axhline(0, color=GREY, lw=0.6)
-            for name, own in parts(summary[summary["system"] == system]).items():
-                line = {"ls": classes[name], "mfc": look.colour if classes[name] == "-" else "w"}
+        for name, own in parts(summary[summary["system"] == system]).items():
+            line = {"ls": classes[name], "mfc": look.colour if classes[name] == "-" else "w"}
+            for panel, measure in zip(axes[4 * index :], MEASURES, strict=False):
                 series(panel, own["gap_percent"], own[measure], own[f"{measure}_se"], look, **line)
         axes[4 * index].set_ylabel(people if system == HUMAN else system)
     for panel, measure in zip(axes, MEASURES, strict=False):
         panel.set_title(f"{NAMES[measure]} (shape units)")
-    for panel in axes[-4:]:
-        _gap_axis(panel, summary["gap_percent"])
-        panel.set_xlabel(GAP_AXIS)
+        panel.update_datalim([(0, 0)], updatex=False)
+    _gap_axis(axes[-1], summary["gap_percent"])
+    for panel in axes:  # last, since each would have all the shared scales worked out anew
+        panel.axhline(0, color=GREY, lw=0.6, zorder=1)
+    outer_axes(axes, GAP_AXIS)
     lines = [
         Line2D([], [], color=GREY, ls=ls, marker="o", mfc=GREY if ls == "-" else "w", label=name)
         for name, ls in classes.items()
@@ -142,6 +152,8 @@ def scatter(
     widest = max(trials["error"].abs().max(), 0.01)
     edge = np.clip(shown["error"].abs().fillna(0).max(), widest, 1.5 * widest)
     reach = 1.06 * edge
+    axes[0].set(xlim=(-reach, reach), ylim=(-reach, reach))
+    axes[0].locator_params(nbins=5)
     for panel, (model, look) in zip(axes, systems.items(), strict=True):
         errors = shown[shown["model"] == model].set_index("stimulus")["error"]
         beyond, errors = (errors.abs() > edge).sum(), errors.clip(-edge, edge)
@@ -152,9 +164,8 @@ def scatter(
         single = errors.reindex(trials["stimulus"]), trials["error"]
         panel.plot(*single, ".", color="#C8C8C8", ms=2.5, mew=0, rasterized=len(trials) > 2000)
         panel.plot(errors.reindex(mean.index), mean, look.marker, color=look.colour, ms=3.5, mew=0)
-        panel.set(title=model, xlim=(-reach, reach), ylim=(-reach, reach))
-        panel.set_xlabel("Model error (shape units)")
-        panel.locator_params(nbins=5)
+        panel.set_title(model)
+    outer_axes(axes, "Model error (shape units)")
     label_left(axes, f"{people.capitalize()} error (shape units)")
     figure.suptitle(title)
     return figure

@@ -36,6 +36,8 @@ def analyze(
 
 def sections(study: Results, thesis_tests: bool = False) -> list[Section]:
     tested = ["crossed", "thesis"] if thesis_tests else ["crossed"]
+    # Its figures need least work beforehand, so another core can start on them.
+    failures = models.section(study) if len(study.trials) else None
     parts = [
         inducers.section(study),
         consistency.reliability_section(study),
@@ -55,7 +57,7 @@ def sections(study: Results, thesis_tests: bool = False) -> list[Section]:
             agreement.section(study),
             measures.tests_section(study, tested),
             findings.section(study),
-            models.section(study),
+            failures,
         ]
     return [replace(part, blocks=[*map(_by_factor, part.blocks)]) for part in parts if part]
 

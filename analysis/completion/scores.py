@@ -7,7 +7,7 @@ import pandas as pd
 
 from amodal.analysis.completion import levels
 from amodal.analysis.completion.levels import LEVELS, cell
-from amodal.analysis.completion.measures import CONDITION, HUMAN
+from amodal.analysis.completion.measures import CONDITION, HUMAN, grid_means, known_mean
 from amodal.analysis.mixed.folding import Structure
 from amodal.analysis.mixed.values import Values
 
@@ -16,24 +16,26 @@ def arrays(
     rows: pd.DataFrame, measure: str, systems: Sequence[str], cells: Sequence[tuple]
 ) -> Values:
     """From the rows of `measures.values`. A participant's repeats are averaged."""
-    people, models = rows[rows["system"] == HUMAN], rows[rows["system"] != HUMAN]
-    stimuli = people.drop_duplicates("stimulus").set_index("stimulus")
-    pairs = people.groupby(["participant", "stimulus"])
-    models = models.set_index(["system", "stimulus"])
-
-    def matrix(values: pd.Series, index: Sequence[str] | None = None) -> pd.DataFrame:
-        return values.unstack().reindex(index=index, columns=stimuli.index).astype(float)
-
-    own, errors = matrix(pairs[measure].mean()), matrix(pairs["bias"].mean())
-    deviations = (own - own.mean()).to_numpy()[None]
+    of_people = (rows["system"] == HUMAN).to_numpy()
+    stimuli = rows[of_people].drop_duplicates("stimulus").set_index("stimulus")
+    person, people = pd.factorize(rows["participant"], sort=True)
+    model = len(people) + pd.Index(systems[1:]).get_indexer(rows["system"])
+    column = stimuli.index.get_indexer(rows["stimulus"])
+    place = np.array([np.where(of_people, person, model), column])
+    shape = len(people) + len(systems) - 1, len(stimuli)
+    (own, of_models), (errors, predicted) = (
+        np.split(grid_means(place, rows[name].to_numpy(float), shape), [len(people)])
+        for name in (measure, "bias")
+    )
+    mean = known_mean(own)
+    deviations = (own - mean)[None]
     if measure == "mad":
-        predicted = matrix(models["bias"], systems[1:]).to_numpy()
-        deviations = _mad_deviations(deviations, errors.to_numpy(), predicted)
+        deviations = _mad_deviations(deviations, errors, predicted)
     conditions = pd.MultiIndex.from_tuples(cells)
     return Values(
-        means=np.vstack([own.mean(), matrix(models[measure], systems[1:])]),
+        means=np.vstack([mean, of_models]),
         deviations=np.nan_to_num(deviations),
-        answered=errors.notna().to_numpy(),
+        answered=~np.isnan(errors),
         condition=conditions.get_indexer(pd.MultiIndex.from_frame(stimuli[cell(rows)])),
         shape=_shapes(stimuli),
     )

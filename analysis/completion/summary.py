@@ -44,10 +44,12 @@ def people_means(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _sd_error(rows: pd.DataFrame) -> float:
     """By the delta method, from the squared deviations: errors are far from normal."""
-    rows = rows.dropna(subset="bias").fillna({"participant": ""})
-    squares = (rows["bias"] - rows.groupby("participant")["bias"].transform("mean")) ** 2
+    known = rows["bias"].notna().to_numpy()
+    bias, shape = rows["bias"].to_numpy()[known], rows.get("shape", rows["stimulus"])[known]
+    person = pd.factorize(rows["participant"][known], use_na_sentinel=False)[0]
+    squares = (bias - (np.bincount(person, bias) / np.bincount(person))[person]) ** 2
     if not squares.sum() > 0:
         return np.nan
-    clusters = Clusters.of(rows.get("shape", rows["stimulus"]), rows["participant"])
-    variance = clusters.total(squares.to_numpy() / len(rows))
+    clusters = Clusters.of(shape, person)
+    variance = clusters.total(squares / len(bias))
     return float(variance.se / (2 * np.sqrt(variance.value)))

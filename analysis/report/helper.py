@@ -8,19 +8,21 @@ error itself.
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from joblib import cpu_count
 
+Key = TypeVar("Key", bound=Hashable)
+
 _SERVE = """
-import gc, pickle, sys
+import gc, pickle, pkgutil, sys
 gc.set_threshold(100_000)
 jobs, results, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
 sys.path[:] = sys.argv[2:]
-__import__(sys.argv[1])
+pkgutil.resolve_name(sys.argv[1])()
 while True:
     job = pickle.load(jobs)
     try:
@@ -33,10 +35,10 @@ while True:
 
 
 class Helper:
-    """It starts with the first job, or with `start`, and imports `module` before anything else."""
+    """It starts with the first job, or with `start`, and first calls `warm_up`: "module:name"."""
 
-    def __init__(self, module: str) -> None:
-        self._command = [sys.executable, "-P", "-c", _SERVE, module, *map(str, sys.path)]
+    def __init__(self, warm_up: str = "amodal.analysis.report.page:warm_up") -> None:
+        self._command = [sys.executable, "-P", "-c", _SERVE, warm_up, *map(str, sys.path)]
         self._process: subprocess.Popen[bytes] | None = None
         self._feeder = ThreadPoolExecutor(1)
         self._jobs: dict[Hashable, Future[Any]] = {}
@@ -59,9 +61,8 @@ class Helper:
                 self._process = subprocess.Popen(
                     self._command, stdin=pipe, stdout=pipe, stderr=silent
                 )
-                self._feeder.submit(
-                    self._ask, pickle.dumps(int)
-                )  # no real job waits for its imports
+                # Until it answers this, every real job can still be withdrawn.
+                self._feeder.submit(self._ask, pickle.dumps(int))
 
     def offer(self, key: Hashable, job: Callable[[], Any]) -> None:
         """Queue a job, unless one has this key or it cannot be pickled."""
@@ -70,6 +71,19 @@ class Helper:
                 pickled = pickle.dumps(job)
                 self.start()
                 self._jobs[key] = self._feeder.submit(self._ask, pickled)
+
+    def shared_out(self, keys: Iterable[Key]) -> Iterator[Key]:
+        """The keys, for `take`. Each job is withdrawn when its turn comes, unless it has begun.
+
+        Those come last, so the two processes go through the queue side by side.
+        """
+        place, begun = {key: i for i, key in enumerate(self._jobs)}, []
+        for key in sorted(keys, key=lambda key: place.get(key, -1)):
+            if key in self._jobs and not self._jobs[key].cancel():
+                begun.append(key)
+            else:
+                yield key
+        yield from begun
 
     def take(self, key: Hashable) -> Any:
         """The job's result, once done. None if it failed, or had not begun and is now withdrawn."""

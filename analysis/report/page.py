@@ -3,27 +3,29 @@
 import base64
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
+from math import isfinite
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import jinja2
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from amodal.analysis.report.helper import Helper
-from amodal.analysis.report.style import render
+from amodal.analysis.report.style import panels, render, styled
 from amodal.analysis.report.words import number, p_value
 from amodal.common.console import progress
-from amodal.common.tables import write_table
+from amodal.common.tables import table_bytes
 from amodal.models.jobs import one_thread_each
 
 MAX_SHOWN_ROWS = 400  # the CSV has them all
 OPEN_ROWS = 32  # longer tables start folded
+_NUMERIC = re.compile(r"[<+−]?\s?\d|–$")
 _WORDS = {"percent": "(%)", "lam": "λ", "epsilon1": "ε1", "epsilon2": "ε2"} | {
     word: word.upper() for word in ("sd", "se", "mae", "mad")
 }
@@ -88,6 +90,11 @@ def _draw(
     return save(figure, stamp), figure.get_figwidth()
 
 
+def warm_up() -> None:
+    """Load the code and the fonts that a helper's first figure would wait for."""
+    render(styled(panels)(1)[0], "amodal")
+
+
 @dataclass(eq=False)
 class _Artist:
     """Shares out the figures of one report between this process and a helper."""
@@ -107,24 +114,25 @@ _artist: ContextVar[_Artist | None] = ContextVar("artist", default=None)
 
 
 @contextmanager
-def drawing_ahead(stamp: str) -> Iterator[None]:
+def drawing_ahead(stamp: str, helper: Helper | None = None) -> Iterator[None]:
     """Within this, another core starts on each `Plot` of a `partial` as soon as it is made.
 
-    `write_page`, called within it with the same stamp, then finds most figures ready.
+    `write_page`, called within it with the same stamp, then finds most figures ready. A `helper`
+    that was started earlier has done its imports by now.
     """
-    with _artist_for(stamp) as artist:
+    with _artist_for(stamp, helper) as artist:
         artist.helper.start()
         with one_thread_each():  # idle threads of linear algebra would spin on the helper's core
             yield
 
 
 @contextmanager
-def _artist_for(stamp: str) -> Iterator[_Artist]:
+def _artist_for(stamp: str, helper: Helper | None = None) -> Iterator[_Artist]:
     if (artist := _artist.get()) and artist.stamp == stamp:
         yield artist
         return
-    with Helper(__name__) as helper:
-        token = _artist.set(artist := _Artist(stamp, helper))
+    with nullcontext(helper) if helper else Helper() as own:
+        token = _artist.set(artist := _Artist(stamp, own))
         try:
             yield artist
         finally:
@@ -143,12 +151,10 @@ def write_page(
             artist.offer(plot)
         blocks = [[_write_block(block, folder, taken) for block in s.blocks] for s in sections]
         places = [block["path"] for own in blocks for block in own if block["kind"] == "plot"]
-        # The helper works from the first to the last, so the two meet only once.
+        paths = dict(zip(plots, places, strict=True))
         drawn = {
-            path: _write_figure(artist.draw(plot), folder / path)
-            for plot, path in progress(
-                [*zip(plots, places, strict=True)][::-1], "Drawing the figures"
-            )
+            paths[plot]: _write_figure(artist.draw(plot), folder / paths[plot])
+            for plot in progress(artist.helper.shared_out(plots), "Drawing the figures", len(plots))
         }
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
@@ -183,7 +189,7 @@ def _write_block(block: Block, folder: Path, taken: set[str]) -> dict[str, Any]:
         return {"kind": "plot", "text": block.caption, "path": path}
     path = _free_path(block.folder, block.name, taken) + ".csv"
     (folder / path).parent.mkdir(exist_ok=True)
-    write_table(block.frame, folder / path)
+    (folder / path).write_bytes(table_bytes(block.frame))
     shown = block.frame if block.shown is None else block.shown
     columns = [column for _, column in shown.head(MAX_SHOWN_ROWS).items()]
     tested = [name for name in ("p", "p_adjusted") if name in shown and shown[name].dtype == float]
@@ -217,16 +223,17 @@ def _header(name: str) -> str:
 def _is_numeric(column: pd.Series) -> bool:
     if column.dtype.kind in "iuf":
         return True
-    return bool(column.dropna().astype(str).str.match(r"[<+−]?\s?\d|–$").all())
+    return all(pd.isna(value) or _NUMERIC.match(str(value)) for value in column.tolist())
 
 
 def _cells(column: pd.Series) -> list[str]:
+    values = column.tolist()
     if column.dtype.kind == "b":
-        return ["yes" if value else "no" for value in column]
+        return ["yes" if value else "no" for value in values]
     if column.dtype.kind != "f":
-        return ["–" if pd.isna(value) else str(value) for value in column]
+        return ["–" if pd.isna(value) else str(value) for value in values]
     if re.fullmatch(r"p|p_.*|.*_p", str(column.name)):
-        return [p_value(value) for value in column]
-    known = column[np.isfinite(column)]
-    digits = 0 if (known % 1 == 0).all() else 1 if known.abs().median() >= 10 else 3
-    return [number(value, digits) for value in column]
+        return [p_value(value) for value in values]
+    known = [abs(value) for value in values if pd.notna(value) and isfinite(value)]
+    digits = 0 if all(map(float.is_integer, known)) else 1 if median(known) >= 10 else 3
+    return [number(value, digits) for value in values]

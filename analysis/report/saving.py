@@ -13,24 +13,35 @@ import matplotlib as mpl
 import numpy as np
 from fontTools.ttLib import TTFont
 from matplotlib.axis import Axis
-from matplotlib.backends import _backend_pdf_ps
+from matplotlib.backends import _backend_pdf_ps, backend_pdf
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_pdf import RendererPdf
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font
 from PIL import Image
 
+from amodal.analysis.report.renderers import PixelRenderer, VectorRenderer
 from amodal.analysis.report.titles import wrap_titles
 
 _FONTS: Any = _backend_pdf_ps
+_PDF: Any = backend_pdf
 _cut_font = _FONTS.get_glyphs_subset
 _USUAL = [*range(32, 127), *map(ord, "−–°×λ←→…ﬀﬁﬂﬃ")]  # characters that every PDF's font gets
-_PNG_EFFORT = 2  # of zlib's 9
+_PNG_EFFORT = 1  # of zlib's 9
+
+
+class _Canvas(FigureCanvasAgg):
+    def get_renderer(self) -> PixelRenderer:
+        size = (*self.get_width_height(), self.figure.dpi)
+        if vars(self).get("size") != size:
+            self.size, self.pixels = size, PixelRenderer(*size)
+        return self.pixels
 
 
 @contextmanager
 def laid_out(figure: Figure) -> Iterator[None]:
     """Lay the figure out once and for all. Within this, only saving may be done to it."""
-    FigureCanvasAgg(figure)
+    _Canvas(figure)
     with ExitStack() as stack:
         stack.callback(figure.set_dpi, figure.dpi)
         figure.set_dpi(mpl.rcParams["savefig.dpi"])
@@ -68,11 +79,11 @@ def png(figure: Figure) -> bytes:
 
 def pdf(figure: Figure) -> bytes:
     file = io.BytesIO()
-    _FONTS.get_glyphs_subset = _shared_subset
+    _FONTS.get_glyphs_subset, _PDF.RendererPdf = _shared_subset, VectorRenderer
     try:
         figure.savefig(file, format="pdf", metadata={"CreationDate": None})
     finally:
-        _FONTS.get_glyphs_subset = _cut_font
+        _FONTS.get_glyphs_subset, _PDF.RendererPdf = _cut_font, RendererPdf
     return file.getvalue()
 
 

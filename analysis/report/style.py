@@ -57,7 +57,7 @@ _LOOKS = {
     "exemplar": Look("#882255", "P"),
     "learned": Look("#332288", "*"),
     "learned-local": Look("#999933", ">"),
-    "constant": Look("#777777", "x"),
+    "constant": Look("#777777", "d"),
     "synthesis": Look("#D55E00", "s"),
     "synthesis-pixels": Look("#AA4499", "^"),
     "bottom-up": Look("#0072B2", "D"),
@@ -69,7 +69,7 @@ _SPARE_COLOURS = ["#AA4499", "#DDCC77", "#117733", "#661100", "#44AA99"]
 def looks(systems: Iterable[str]) -> dict[str, Look]:
     """A colour and marker for each system: fixed for ours, in order of appearance for others."""
     more = (mpl.colors.to_hex(mpl.colormaps["turbo"](i * 0.618 % 1)) for i in count(1))
-    spare = map(Look, chain(_SPARE_COLOURS, more), cycle("phd8H"))
+    spare = map(Look, chain(_SPARE_COLOURS, more), cycle("ph8H"))
     return {name: _LOOKS.get(name) or next(spare) for name in dict.fromkeys(systems)}
 
 
@@ -86,6 +86,14 @@ def panels(
         axes[index].remove()
         axes[index - columns].xaxis.set_tick_params(labelbottom=True)
     return figure, axes[:count]
+
+
+def outer_axes(axes: Sequence[Any], x_label: str) -> None:
+    """In a dense grid of panels with shared scales, keep only the axes that show numbers."""
+    for panel in axes:
+        panel.xaxis.set_visible(panel.xaxis.get_tick_params()["labelbottom"])
+        panel.yaxis.set_visible(panel.yaxis.get_tick_params()["labelleft"])
+        panel.set_xlabel(x_label)
 
 
 def legend(figure: Figure, entries: dict[str, Look], extra: Sequence[Line2D] = ()) -> None:

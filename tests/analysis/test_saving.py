@@ -2,8 +2,11 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
+import time
+import zlib
 from functools import partial
 from itertools import combinations
 
@@ -12,10 +15,11 @@ import pandas as pd
 import pytest
 from fontTools.ttLib import TTFont
 from matplotlib.font_manager import findfont, get_font
+from matplotlib.markers import MarkerStyle
 from PIL import Image
 
 from amodal.analysis import plots
-from amodal.analysis.report import helper, saving
+from amodal.analysis.report import helper, saving, style
 from amodal.analysis.report.helper import Helper
 from amodal.analysis.report.page import Plot, Section, drawing_ahead, write_page
 from amodal.analysis.report.style import legend, looks, panels, render, styled
@@ -67,6 +71,43 @@ def test_the_pdf_has_text_in_a_truetype_font_and_is_the_same_each_time():
     assert b"/FontFile2" in first and b"/ToUnicode" in first and b"/Type3" not in first
 
 
+def marks_in(pdf):
+    """Where the page's markers stand, by following its translations."""
+    streams = re.findall(rb"stream\n(.*?)\nendstream", pdf, re.DOTALL)
+    words, places, found = zlib.decompress(streams[0]).split(), [np.zeros(2)], []
+    for i, word in enumerate(words):
+        if word in (b"q", b"Q"):
+            places = [*places, places[-1]] if word == b"q" else places[:-1]
+        elif word == b"cm":
+            places[-1] = places[-1] + [float(number) for number in words[i - 2 : i]]
+        elif word == b"Do":
+            found.append([int(words[i - 1].removeprefix(b"/M")), *places[-1]])
+    return np.array(found)
+
+
+def test_the_pdf_has_its_markers_where_matplotlib_puts_them():
+    @styled
+    def dotted():
+        figure, (panel,) = panels(1)
+        figure.set_layout_engine(None)
+        dots = np.random.default_rng(0).normal(size=(2, 200))
+        dots[:, 5], dots[0, 9] = np.nan, 1e6
+        panel.plot(*dots, "o", *dots[:, :20] / 2, "^")
+        panel.set(xlim=(-2, 2), ylim=(-2, 2))
+        return figure
+
+    plain = io.BytesIO()
+    styled(dotted().savefig)(plain, format="pdf")
+    found, expected = marks_in(render(dotted())["pdf"]), marks_in(plain.getvalue())
+    assert len(expected) > 200
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_every_systems_mark_shows_without_an_edge():
+    every = looks([*style._LOOKS, *"abcdefgh"])
+    assert {look.marker for look in every.values()} <= set(MarkerStyle.filled_markers)
+
+
 def test_the_shared_font_has_the_outlines_of_usual_and_unusual_characters():
     path = findfont("DejaVu Sans")
     wanted = [get_font(path).get_char_index(ord(character)) for character in "a−Ж"]
@@ -85,7 +126,7 @@ def finished(own, key):
 
 
 def test_the_helper_is_another_process_that_outlives_a_failed_job_and_ends_with_its_block():
-    with Helper("os") as own:
+    with Helper("os:getpid") as own:
         for key, job in enumerate([partial(int, "x"), partial(print, "noise"), os.getpid]):
             own.offer(key, job)
         own.offer("cannot be pickled", lambda: 1)
@@ -94,8 +135,21 @@ def test_the_helper_is_another_process_that_outlives_a_failed_job_and_ends_with_
     assert own._process.poll() is not None
 
 
+def test_jobs_are_shared_out_so_that_each_is_done_once():
+    with Helper("os:getpid") as own:
+        own.offer("done", os.getpid)
+        own._jobs["done"].result(60)
+        own.offer("busy", partial(time.sleep, 60))
+        own.offer("waiting", os.getpid)
+        while not own._jobs["busy"].running():
+            time.sleep(0.01)
+        order = list(own.shared_out(["busy", "waiting", "done", "never offered"]))
+        assert order == ["never offered", "waiting", "done", "busy"]
+        assert own.take("waiting") is None and own.take("done") not in (None, os.getpid())
+
+
 def test_a_helper_that_dies_leaves_its_jobs_to_the_caller():
-    with Helper("os") as own:
+    with Helper("os:getpid") as own:
         own.offer(0, partial(os._exit, 1))
         own.offer(1, os.getpid)
         assert finished(own, 1) is None
@@ -123,7 +177,7 @@ def test_an_error_in_a_figure_reaches_the_caller(tmp_path):
 def test_a_script_needs_no_main_guard(tmp_path):
     (script := tmp_path / "script.py").write_text(
         "import os\nfrom amodal.analysis.report import helper\nprint('ran')\n"
-        "helper.cpu_count = lambda: 2\nwith helper.Helper('os') as own:\n"
+        "helper.cpu_count = lambda: 2\nwith helper.Helper('os:getpid') as own:\n"
         "    own.offer(0, os.getpid)\n    print(own._jobs[0].result(60) > 0)\n"
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True)

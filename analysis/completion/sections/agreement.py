@@ -61,13 +61,14 @@ def section(study: Results) -> Section:
         )
         blocks.append(Table("model-differences", caption, differences))
     blocks.append(Heading("Stimulus by stimulus"))
+    errors = study.predictions[["stimulus", "model", "error"]]
     for (shape_class, gap), trials in study.trials.groupby(CONDITION):
         name = plots.condition_name(shape_class, gap)
         caption = (
             f"People's errors against each model's: {name}. Grey dots are single trials, coloured "
             "marks the mean on a stimulus. On the line, model and people agree."
         )
-        figure = partial(plots.scatter, trials, study.predictions, name, study.cohort.system)
+        figure = partial(plots.scatter, trials, errors, name, study.cohort.system)
         blocks.append(Plot(f"scatter-{shape_class}-{gap:g}", caption, figure))
     return Section("Errors of models and people", blocks)
 
