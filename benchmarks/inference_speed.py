@@ -15,6 +15,7 @@ from amodal.analysis.mixed.values import Values
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from cohorts import World
 
+ROUNDS = 7
 GROWTH = {
     "12 × 600": {},
     "120 participants": {"participants": 120},
@@ -58,6 +59,10 @@ if __name__ == "__main__":
         for sd in (0.3, 0):
             print(f"One test on complete data, participants' SD {sd}: {one_test(sd) * 1e3:.2f} ms")
         for state, world in STATES.items():
-            times = {name: seconds(replace(world, **change)) for name, change in GROWTH.items()}
+            # In turns, since a machine's speed drifts.
+            rounds = [
+                [seconds(replace(world, **c)) for c in GROWTH.values()] for _ in range(ROUNDS)
+            ]
+            times = dict(zip(GROWTH, np.median(rounds, axis=0), strict=True))
             for name, taken in times.items():
                 print(f"{state:16}{name:18}{taken:6.2f} s {taken / times['12 × 600']:6.1f}×")

@@ -1,6 +1,7 @@
 """`amodal predict` in wall time, beside the plain baseline on one core.
 
-The baseline is timed on six stimuli and scaled up. It is given λ, which the command must train.
+The baseline is timed on one stimulus of each gap in every round, and scaled up.
+It is given λ, which the command must train.
 """
 
 import os
@@ -9,6 +10,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import plain_models
 import psutil
@@ -18,6 +20,8 @@ from threadpoolctl import threadpool_limits
 
 from amodal.stimuli.geometry import as_complex
 from amodal.stimuli.sets import BUNDLED
+
+ROUNDS = 5
 
 
 def amodal(folder, *args):
@@ -55,6 +59,17 @@ def study(folder, stimuli, dots, seed):
     return "predict", data, "--out", folder / "predictions.csv"
 
 
+def plain(seed):
+    """The baseline's seconds for 600 stimuli."""
+    models = {"elastica": {"lam": 20.0}, "shapelet": {}, "formlet": {}}
+    with threadpool_limits(1):
+        return 200 * sum(
+            timed(getattr(plain_models, model), as_complex(s.visible), s.n_hidden, **settings)[1]
+            for s in draw(3, seed)
+            for model, settings in models.items()
+        )
+
+
 def main():
     options = arguments(__doc__)
     with tempfile.TemporaryDirectory() as name:
@@ -69,19 +84,17 @@ def main():
 
         thesis = study(folder, 600, 120, options.seed)
         first = show("600 stimuli, first run, with compiling", thesis)
-        usual = show("600 stimuli, no cached results", thesis)
+        # In turns, since a machine's speed drifts.
+        rounds = [
+            (show("600 stimuli, no cached results", thesis), plain(options.seed + i))
+            for i in range(ROUNDS)
+        ]
+        usual, baseline = map(median, zip(*rounds, strict=True))
         show("600 stimuli, cached", thesis, cached=True)
         for dots in (60, 480):
             show(f"600 stimuli of {dots} dots", study(folder, 600, dots, options.seed))
         large = show("6,000 stimuli", study(folder, 6000, 120, options.seed))
 
-    models = {"elastica": {"lam": 20.0}, "shapelet": {}, "formlet": {}}
-    with threadpool_limits(1):
-        baseline = 100 * sum(
-            timed(getattr(plain_models, model), as_complex(s.visible), s.n_hidden, **settings)[1]
-            for s in draw(6, options.seed)
-            for model, settings in models.items()
-        )
     print(f"Baseline for 600 stimuli: {baseline:.0f} s. Speed-up: {baseline / usual:.0f}x.")
     print(
         f"Compiling: {first - usual:.1f} s. 6,000 stimuli take {large / usual:.1f}x as long as 600."

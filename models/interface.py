@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from amodal.stimuli.gaps import Stimulus
-from amodal.stimuli.geometry import MIDDLE, Points, ProbeLine, as_complex, as_points
+from amodal.stimuli.geometry import MIDDLE, Points, ProbeLine, as_complex, as_points, middle
 
 Details = Mapping[str, float | int | str | bool]
 
@@ -74,8 +74,8 @@ class Completion:
         if not np.isfinite(curve).all():
             raise ModelFailure("the completion has a coordinate that is not a finite number")
         interval = guess.interval if line.share == MIDDLE else None  # it holds only there
-        crossings = len(line.crossings(curve))
-        return cls(curve, line.crossing(curve), crossings, guess.fit_rms, interval, guess.details)
+        at = line.crossings(curve)
+        return cls(curve, middle(at), len(at), guess.fit_rms, interval, guess.details)
 
 
 @dataclass(frozen=True, eq=False)

@@ -99,8 +99,7 @@ class ProbeLine:
 
     def crossing(self, curve: Points) -> float:
         """The offset of a polyline that meets the line. Of several, it is the median."""
-        at = self.crossings(curve).tolist()
-        return (at[len(at) // 2] + at[(len(at) - 1) // 2]) / 2 + 0.0  # never −0
+        return middle(self.crossings(curve))
 
     def tangent_deg(self, curve: Points) -> float:
         """A polyline's orientation at its middle crossing, counter-clockwise from the chord.
@@ -126,6 +125,12 @@ class ProbeLine:
         fall = side[i] - side[i + 1]
         between = offset[i] + (offset[i + 1] - offset[i]) * side[i] / fall
         return np.concatenate([between, offset[on]]), np.concatenate([i + side[i] / fall, on])
+
+
+def middle(offsets: NDArray[np.float64]) -> float:
+    """The median of sorted offsets."""
+    at = offsets.tolist()
+    return (at[len(at) // 2] + at[(len(at) - 1) // 2]) / 2 + 0.0  # never −0
 
 
 def orientation(angle_deg: Any) -> Any:

@@ -128,9 +128,10 @@ def evaluate(
     log_det = -np.log(kept) @ [among.sum() for among, _ in layout.groups]
     squares = sums.within[:, None] + np.matvec(kept * raters, sums.between)
     slope = (merge @ sums.own)[:, None] + np.einsum("ijg,igcrq->ijcrq", kept, sums.shared)
-    curvature = np.tensordot((kept - 1) / raters, layout.overlaps, 1)
+    unlike, alike = _distinct(stimulus[:, first].T)
+    curvature = np.tensordot((kept[:, unlike] - 1) / raters, layout.overlaps, 1)
     diagonal(curvature)[...] += layout.counts.T @ merge.T**2
-    pull = curvature @ ones
+    curvature, pull = curvature.take(alike, axis=1), (curvature @ ones)[:, alike]
 
     # The rows' free effects. From here on, the curvature is summed over the conditions.
     if free.any():

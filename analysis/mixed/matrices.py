@@ -5,7 +5,8 @@ over LAPACK's Cholesky routines, which need a third of the arithmetic.
 """
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotri, dpotrs
+from scipy.linalg.blas import dtrsm
+from scipy.linalg.lapack import dlauum, dpotrf, dpotrs
 
 _LARGE = 20  # rows
 
@@ -27,11 +28,13 @@ def inverted(matrices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return 1 / matrices, np.log(matrices[..., 0, 0])
     if matrices.shape[-1] < _LARGE:
         return np.linalg.inv(matrices), _log_det(matrices)
-    log_det = np.empty(matrices.shape[:-2])
+    log_det, identity = np.empty(matrices.shape[:-2]), np.eye(matrices.shape[-1], order="F")
     for index in np.ndindex(log_det.shape):
         factor, log_det[index] = _factored(matrices[index])
-        half = dpotri(factor, lower=True, overwrite_c=True)[0]
-        matrices[index] = half + half.T
+        # As LAPACK's dpotri, whose own first step is slow at these sizes.
+        root = dtrsm(1, factor, identity, side=1, lower=True, trans_a=True)
+        half = dlauum(root, overwrite_c=True)[0]
+        np.add(half, half.T, out=matrices[index])
     diagonal(matrices)[...] /= 2
     return matrices, log_det
 

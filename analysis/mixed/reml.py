@@ -25,7 +25,7 @@ CREEPING, CREEPING_FROM = 1e-6, 90  # the tolerance from that iteration on
 LEAST_RESIDUAL = 1e-6
 # With this many patterns of answers, an evaluation is dear, and the mean squares are a close guess.
 MANY_ROWS = 30
-SURELY_ZERO = 0.9  # there, a ratio of mean squares below which a variance starts at zero
+SLOPE_STEP = 1e-5  # there, the share by which a mean square is raised to find the deviance's slope
 LAST_STEP = 5e-5  # and in t, a step so short that it is taken along the gradients, unchecked
 
 
@@ -73,7 +73,7 @@ def _search(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray, np.ndar
 
     estimate = np.full((n_tests, n_contrasts), np.nan)
     variance, df = np.full((2, n_tests), np.nan)
-    at = _start(layout, sums)[:, :n_free]
+    at = _start(layout, sums, sizes)[:, :n_free]
     best_at, best = at.copy(), np.full(n_tests, np.inf)
     active = np.arange(n_tests)
     for iteration in range(ITERATIONS):
@@ -128,16 +128,23 @@ def _stencil(n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return STEP * offsets, along_axis * offsets / (2 * STEP), hessian_of / STEP**2
 
 
-def _start(layout: Layout, sums: Sums) -> np.ndarray:
-    """From ratios of mean squares."""
+def _start(layout: Layout, sums: Sums, sizes: np.ndarray) -> np.ndarray:
+    """From ratios of mean squares, which are cosh²(t) if no answer is missing."""
     squares, dfs = _squares(layout, sums)
     if dfs[-1] < len(layout.counts) and layout.raters.mean() < 2:  # hardly a stimulus is shared
         return np.ones((len(squares), 3))
     mean_squares = squares / np.maximum(dfs, 1)
     ratios = mean_squares[:, :-1] / mean_squares[:, -1:]
-    zero = (ratios < SURELY_ZERO) & (len(layout.merge) >= MANY_ROWS)
-    # The deviance is level at t = 0, so leaving takes a nudge: start there only if it is likely.
-    return np.arccosh(np.sqrt(np.where(zero, 1, np.maximum(ratios, 1.01))))
+    if len(layout.merge) < MANY_ROWS:
+        return np.arccosh(np.sqrt(np.maximum(ratios, 1.01)))  # leaving t = 0 would take a nudge
+    # On complete data, the slope in a ratio's logarithm is df × (1 − the best ratio / this one).
+    # A step by that rule comes close, for under half the cost of a gradient with its Hessian.
+    ratios = np.maximum(ratios, 1)
+    points = ratios[:, None] * (1 + SLOPE_STEP * np.eye(4, 3, -1))
+    deviance = evaluate(layout, sums, (points - 1) / sizes)[0]
+    slope = (deviance[:, 1:] - deviance[:, :1]) / np.log1p(SLOPE_STEP)
+    ratios *= np.clip(1 - slope / np.maximum(dfs[:-1] * sums.own.shape[-1], 1), 0.5, 2)
+    return np.arccosh(np.sqrt(np.maximum(ratios, 1)))
 
 
 def _squares(layout: Layout, sums: Sums) -> tuple[np.ndarray, np.ndarray]:
