@@ -1,11 +1,10 @@
 """Are the report's conclusions true? A battery of simulated observers on the thesis's study.
 
-    python benchmarks/conclusions.py [COHORTS of each, 100 by default] [OBSERVER ...]
-
 Every cohort has 12 participants and is analysed with all the models. tests/observers.py defines the
 observers, and which claims are false of each.
 """
 
+import argparse
 import sys
 import tempfile
 from collections import Counter
@@ -19,16 +18,16 @@ sys.path.append(str(ROOT / "tests"))
 from observers import BATTERY, Lab, conclusions, false_claims, named  # noqa: E402
 
 
-def main(folder, cohorts=100, *names):
+def main(folder, names, cohorts, path):
     @cache
     def lab(centre):
-        config = load_config(ROOT / "config.yaml")
+        config = load_config(path)
         look = config.stimulus.model_copy(update={"centre": centre})
         return Lab(config.model_copy(update={"stimulus": look}), folder / centre, "all")
 
     for name in names or BATTERY:
         observer, kinds, counts = BATTERY[name], Counter(), Counter()
-        for seed in range(int(cohorts)):
+        for seed in range(cohorts):
             study = lab(observer.centre).cohort(observer, seed)
             text = conclusions(study, observer)
             kinds.update(false := false_claims(text, observer))
@@ -43,5 +42,10 @@ def main(folder, cohorts=100, *names):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("observers", nargs="*", help="by default, all")
+    parser.add_argument("--cohorts", type=int, default=100, help="of each observer")
+    parser.add_argument("--config", type=Path, default=ROOT / "config.yaml", help="another study")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), *sys.argv[1:])
+        main(Path(scratch), options.observers, options.cohorts, options.config)

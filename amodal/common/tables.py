@@ -115,9 +115,11 @@ def parse_table(path: Path, required: Sequence[str], text: str, encoding: str = 
     first, separator, header = _find_header(path, lines, required)
     body = (line.replace("\t", " ").lstrip(" ") for line in lines) if separator == " " else lines
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
-    width = len(header)
+    rows, width = {}, len(header)
     try:
-        rows = {first + reader.line_num: cells for cells in reader if "".join(cells).strip()}
+        for cells in reader:
+            if "".join(cells).strip():
+                rows[first + reader.line_num] = cells
     except csv.Error as error:
         line = first + reader.line_num
         raise InputError(f"{path}, line {line}: {error}. Check the quote marks.") from None

@@ -156,9 +156,7 @@ class Model:
                 found = self._test(np.array([weights]) / weights.clip(0).sum(), [factor])
                 rows.append({"factor": factor, "trials": part, "level": b, "against": a} | found)
         columns = ["factor", "trials", "level", "against", "estimate", "se", "low", "high", "p"]
-        table = pd.DataFrame(rows).reindex(columns=columns)
-        family = table.groupby(["factor", "trials"])["p"].transform("count")
-        return table.assign(p_adjusted=(table["p"] * family).clip(upper=1))
+        return adjusted_within(pd.DataFrame(rows).reindex(columns=columns), ["factor", "trials"])
 
     @cached_property
     def spreads(self) -> pd.DataFrame:
@@ -174,3 +172,9 @@ class Model:
 def _terms(factors: Sequence[str]) -> Iterator[tuple[str, ...]]:
     for size in range(1, len(factors) + 1):
         yield from combinations(factors, size)
+
+
+def adjusted_within(table: pd.DataFrame, family: list[str]) -> pd.DataFrame:
+    """With Bonferroni's `p_adjusted`, among the rows that agree in these columns."""
+    count = table.groupby(family)["p"].transform("count")
+    return table.assign(p_adjusted=(table["p"] * count).clip(upper=1))

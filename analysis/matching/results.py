@@ -12,7 +12,7 @@ from amodal.analysis.dictionary import HUMAN
 from amodal.analysis.matching import people
 from amodal.analysis.matching.agreement import Group
 from amodal.analysis.matching.answers import Answers, Bench
-from amodal.analysis.matching.inference import Model
+from amodal.analysis.matching.inference import Model, adjusted_within
 from amodal.analysis.matching.people import GROUP
 from amodal.experiment.info import IMPORTED
 from amodal.experiment.matching.archive import ARCHIVE, TESTS, Archive
@@ -93,8 +93,7 @@ class Results:
         )
         if "p" not in table:
             return table
-        family = table.groupby([*GROUP, *table.columns.intersection(["trials"])])["p"]
-        return table.assign(p_adjusted=(table["p"] * family.transform("count")).clip(upper=1))
+        return adjusted_within(table, [*GROUP, *table.columns.intersection(["trials"])])
 
     @cached_property
     def correlations(self) -> pd.DataFrame:

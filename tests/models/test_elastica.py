@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 from amodal.models import complete
 from amodal.models.interface import ModelFailure
 from amodal.models.local.elastica import LAMBDAS
+from amodal.models.local.elastica_solver import sweep
 from amodal.models.training import default_training, training_gaps
 from amodal.stimuli.gaps import random_gaps
 from amodal.stimuli.geometry import as_complex, as_points
@@ -119,6 +120,20 @@ def test_a_general_optimiser_from_many_starts_finds_no_lower_energy(start, end, 
     assert across(start, end, lam=lam, segments=n).details["energy"] == pytest.approx(
         min(found), 1e-4
     )
+
+
+@pytest.mark.parametrize(
+    "lams",
+    [LAMBDAS, 2.0 ** np.arange(-2, 11), LAMBDAS[::-3], [0.3, 0.6, 0.61, 1.2, 2.4, 2.5, 5, 900]],
+)
+def test_following_the_minima_along_lambda_gives_the_curves_of_fresh_searches(lams):
+    ends = np.random.default_rng(1).uniform(-np.pi, np.pi, (400, 2))
+    lams, points = np.array(lams, float), np.empty((49, 2))
+    followed, fresh = np.empty((len(ends), len(lams))), np.empty((len(lams), len(ends), 1))
+    sweep(ends, lams, 0.5, points, followed)
+    for lam, offsets in zip(lams, fresh, strict=True):
+        sweep(ends, np.array([lam]), 0.5, points, offsets)
+    assert followed == pytest.approx(fresh[..., 0].T, abs=1e-5)
 
 
 def test_the_answer_is_continuous_where_a_tangent_passes_straight_backwards():

@@ -1,8 +1,14 @@
+import os
+import re
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
+from llvmlite.binding import get_host_cpu_features
 from model_cases import stimulus_of
 from scipy.optimize import minimize
 
@@ -138,3 +144,22 @@ def test_the_formlet_search_saves_as_much_on_average_as_a_dense_grid_with_descen
             best = max(best, -fit.fun)
         shares.append(saving(z, target - z, complex(*places[-1, :2]), places[-1, 2]) / best)
     assert np.mean(shares) > 0.97  # neither search is exhaustive, so each wins now and then
+
+
+@pytest.mark.slow
+def test_a_processor_with_narrower_registers_gives_the_same_predictions(tmp_path):
+    s = stimulus_of(0, 25)
+    np.save(tmp_path / "dots.npy", s.visible)
+    code = (
+        "import numpy as np; from amodal import models; from amodal.models.compiled import lanes\n"
+        "assert not lanes.WIDE\n"
+        "for name in ('shapelet', 'formlet'):\n"
+        f"    print(models.complete(name, np.load('dots.npy'), {s.n_hidden}).offset)"
+    )
+    features = re.sub(r"\+(avx512|avx10|evex512)", r"-\1", get_host_cpu_features().flatten())
+    settings = {"NUMBA_CPU_FEATURES": features, "NUMBA_CACHE_DIR": str(tmp_path)}
+    told = subprocess.check_output(
+        [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | settings
+    )
+    here = [complete(name, s.visible, s.n_hidden).offset for name in ("shapelet", "formlet")]
+    assert [float(word) for word in told.split()] == pytest.approx(here, abs=1e-12)
