@@ -70,8 +70,8 @@ class Anchoring:
 
     def aims(self, pulls: pd.Series) -> pd.DataFrame:
         """The trials with each setting's aim in its place, less those whose aim cannot be told."""
-        rows = self.trials[self.trials["participant"].map(pulls) <= MOST_PULL]
-        own = rows["participant"].map(pulls)
+        own = self.trials["participant"].map(pulls)
+        rows, own = self.trials[own <= MOST_PULL], own[own <= MOST_PULL]
         aim = (rows["response_deg"] - own * rows["start_deg"]) / (1 - own)
         error = rows["error"] + (aim - rows["response_deg"]) / rows["shape_unit_deg"]
         return rows.assign(response_deg=aim, error=error)

@@ -25,6 +25,7 @@ def located(trials: pd.DataFrame) -> pd.DataFrame:
     """One row a participant and stimulus, like a trial with a setting.
 
     It has `response_deg`, the location; `precision`, in shape units; and `choices`, their number.
+    Answers that never changed show no precision.
     """
     trials = trials.assign(at_limit=trials["dot_deg"].abs() >= trials["range_deg"] - 1e-5)
     pairs = trials.groupby(["participant", "stimulus"], sort=False)
@@ -84,4 +85,6 @@ def fitted(stimuli: Sequence[tuple[np.ndarray, np.ndarray, float]]) -> np.ndarra
     evidence, locations = np.moveaxis(np.array([_by_sd(*each) for each in stimuli]), 1, 0)
     shared = softmax(evidence.sum(axis=0)) @ _LOG_SDS
     posterior = softmax(evidence - (_LOG_SDS - shared) ** 2 / (2 * _BETWEEN_STIMULI**2), axis=1)
-    return np.column_stack([(posterior * locations).sum(axis=1), np.exp(posterior @ _LOG_SDS)])
+    changed = [np.ptp(answers) > 0 for _, answers, _ in stimuli]
+    precision = np.where(changed, np.exp(posterior @ _LOG_SDS), np.nan)
+    return np.column_stack([(posterior * locations).sum(axis=1), precision])

@@ -71,11 +71,8 @@ def psychometric(study: Results, settings: pd.DataFrame) -> Iterator[Block]:
         "everywhere in this report. Its SD is the precision, in shape units, so less is sharper."
     )
     caption = "All answers together, each measured from its own fit. Larger marks hold more."
-    yield Plot(
-        "psychometric",
-        caption,
-        partial(factor_plots.psychometric, choices.assign(apart=apart / choices["precision"])),
-    )
+    if len(choices := choices.assign(apart=apart / choices["precision"]).dropna(subset="apart")):
+        yield Plot("psychometric", caption, partial(factor_plots.psychometric, choices))
     columns = [
         "participant",
         *cell(settings),
@@ -89,14 +86,17 @@ def psychometric(study: Results, settings: pd.DataFrame) -> Iterator[Block]:
 
 
 def _localisation(study: Results) -> Section:
-    trials = study.trials
+    trials = study.trials.dropna(subset="precision")
+    if trials.empty:
+        said = "No precision can be told, since the answers to each stimulus never changed."
+        return Section("Dot localisation", [*psychometric(study, study.trials)], [said])
     table = summarise(trials.assign(error=trials["precision"]), inference.NO_MODELS)
     table = table[[*cell(trials), "bias", "bias_se", "n"]].rename(
         columns=lambda c: c.replace("bias", "precision")
     )
     tests = inference.factor_tables(trials, "precision")
     blocks: list[Block] = [
-        *psychometric(study, trials),
+        *psychometric(study, study.trials),
         *factors.figures(table, "precision", {"precision": "Precision (SD, shape units)"}),
         Table("precision", "The mean precision, with its standard error.", table),
         *test_tables(tests, "precision", "Precision", folded=False),
