@@ -49,7 +49,8 @@ def run_jobs(
         with one_thread_each():
             try:
                 begun = [(m, pool.submit(job)) for _, m, job in sorted(turns, key=itemgetter(0))]
-                for model, future in progress(begun, "Running the models"):
+                named = "the models" if len(work) > 1 else turns[0][1].name
+                for model, future in progress(begun, f"Running {named}"):
                     parts[model].append(future.result())
             finally:
                 pool.shutdown(cancel_futures=True)

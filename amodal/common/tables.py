@@ -25,7 +25,7 @@ from amodal.common.numbers import decimal_marks, parse_number
 LIMIT_MB = 200
 HEADER_WITHIN_LINES = 50
 SEPARATORS = ",;\t|"
-_PLAIN_NUMBERS = re.compile(r"[0-9.eE+-]*")
+_PLAIN_NUMBERS = re.compile(r"[0-9.eE+-]*")  # Python would read "1_0" and "inf" too
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 

@@ -69,12 +69,7 @@ class _Bootstrap:
             n, sx, sy, xy, xx, yy = self.item_weights[:, span] @ np.array([g[span] for g in grids])
             share = people / np.maximum(n, 1)
             pairs = (xy, sx, sy), (xx, sx, sx), (yy, sy, sy)
-            moments.append(
-                [
-                    np.vecdot(ab, people) - np.einsum("rp,rp,rp->r", a, b, share)
-                    for ab, a, b in pairs
-                ]
-            )
+            moments.append([np.vecdot(ab, people) - np.vecdot(a * share, b) for ab, a, b in pairs])
         xy, xx, yy = np.array([*moments, np.sum(moments, axis=0)]).transpose(1, 0, 2)
         return xy / np.sqrt(np.where((xx > 1e-10) & (yy > 1e-10), xx * yy, np.nan))
 
@@ -89,9 +84,8 @@ class _Bootstrap:
         """The mean over stimuli of (resample, stimulus) values, where they are known."""
         known = np.isfinite(values)
         total = self.item_weights.sum(axis=1, where=known)
-        return (values * self.item_weights).sum(axis=1, where=known) / np.where(
-            total, total, np.nan
-        )
+        summed = (values * self.item_weights).sum(axis=1, where=known)
+        return summed / np.where(total, total, np.nan)
 
 
 @lru_cache(maxsize=1)  # a report's two tables have the same
